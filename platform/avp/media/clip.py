@@ -11,7 +11,7 @@ import numpy as np
 from avp.arrays import Floats
 from avp.clips import Clip
 from avp.errors import BadFileError
-from avp.media import audio, landmarks, tracking
+from avp.media import audio, landmarks
 from avp.media.probing import duration
 from avp.media.track import MAX_GAP, Track, cut, frame_step
 
@@ -50,7 +50,9 @@ class Media:
         if clip.landmarks:
             whole, faces = landmarks.read_landmarks(path)
         else:
-            whole, faces = tracking.track_video(path, start, clip.end)
+            from avp.media.tracking import track_video
+
+            whole, faces = track_video(path, start, clip.end)
         end = clip.end if clip.end is not None else self._open_end(whole)
         if end - start > audio.MAX_CLIP_SECONDS:
             raise BadFileError(path, "the clip is over the limit of 4 hours; give it spans")
@@ -99,4 +101,8 @@ def stream_version(clip: Clip, stream: str) -> str:
     """What decides a stream besides its files and span, for the key of cached features."""
     if stream == "audio":
         return f"audio {audio.VERSION}"
-    return f"table {landmarks.VERSION}" if clip.landmarks else tracking.VERSION
+    if clip.landmarks:
+        return f"table {landmarks.VERSION}"
+    from avp.media import tracking
+
+    return tracking.VERSION

@@ -12,6 +12,7 @@ from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avp.arrays import Floats
 from avp.errors import BadFileError, require
@@ -146,6 +147,32 @@ class Container:
         yield from _joined(held)
         if stop is not None and cursor < stop:
             yield from _silence(stop - cursor)
+
+    def pictures(
+        self, start: float, end: float | None, longest: int
+    ) -> Iterator[tuple[float, NDArray[np.uint8], float]]:
+        """The RGB pictures that cover a span, upright and with square pixels.
+
+        Each comes with its time, and the factor by which it was shrunk to fit ``longest``.
+        """
+        aspect = float(self.stream("video").sample_aspect_ratio or 1)
+        # Each frame's own converter would be set up anew, which costs more than tracking it.
+        converter = self._av.video.reformatter.VideoReformatter()
+        for time, frame in self._covering(start, end):
+            scale = max(frame.width * aspect / longest, frame.height / longest, 1.0)
+            width, height = round(frame.width * aspect / scale), round(frame.height / scale)
+            image = converter.reformat(frame, width, height, "rgb24").to_ndarray()
+            yield time, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90))), scale
+
+    def _covering(self, start: float, end: float | None) -> Iterator[tuple[float, Any]]:
+        held, latest = None, -np.inf
+        for time, frame in self.frames("video", start, end):
+            if time > latest:
+                if held is not None and time > start:
+                    yield held
+                held, latest = (time, frame), time
+        if held is not None:
+            yield held
 
     def _stated_end(self, stream: Any) -> float | None:
         if stream.duration:

@@ -9,7 +9,7 @@ import numpy as np
 from avp.arrays import Floats
 
 PAPER_POINTS = (17, 21, 22, 26, 36, 37, 39, 41, 42, 44, 45, 46, 30, 31, 35, 48, 51, 54, 57, 8)
-"""Petridis, Asghar and Pantic's 20 points in the 68-point scheme: brows, eyes, nose, mouth, chin."""
+"""The first paper's 20 points in the 68-point scheme: brows, eyes, nose, mouth and chin."""
 MAX_GAP = 0.25
 """The longest loss of the face, in seconds, that is bridged."""
 
@@ -62,10 +62,9 @@ def _fill_absent(track: Track, length: float, step: float) -> Track:
     holes = np.flatnonzero(np.diff(edges) > max(MAX_GAP + step, 2.5 * step))
     if not len(holes):
         return track
-    added = np.concatenate([
-        np.arange(max(edges[h], -2 * MAX_GAP) + step, min(edges[h + 1] - step / 2, length + 1), step)
-        for h in holes
-    ])  # fmt: skip
+    opens = np.maximum(edges[holes], -2 * MAX_GAP) + step
+    closes = np.minimum(edges[holes + 1] - step / 2, length + 2 * MAX_GAP + step)
+    added = np.concatenate([np.arange(a, b, step) for a, b in zip(opens, closes, strict=True)])
     places = np.searchsorted(times, added)
     return Track(np.insert(times, places, added), np.insert(track.points, places, np.nan, axis=0))
 

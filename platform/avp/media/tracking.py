@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import zipfile
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -12,9 +10,13 @@ from avp.errors import BadFileError
 from avp.hashing import digest, file_hash
 from avp.locations import cache_folder, replacing
 from avp.media.container import Container
+from avp.media.follower import Follower
+from avp.media.mesh import shared_mesh
 from avp.media.track import Track
 
 VERSION = "mediapipe 0.10.14, tracker 1"
+LONGEST_SIDE = 1280
+"""Larger pictures are shrunk first, since the mesh sees only 192 pixels of the face."""
 
 
 def track_video(path: str, start: float, end: float | None) -> tuple[Track, int]:
@@ -30,30 +32,14 @@ def track_video(path: str, start: float, end: float | None) -> tuple[Track, int]
     return track, faces
 
 
-def video_frames(file: Container, start: float, end: float | None) -> Iterator[tuple[float, Any]]:
-    """The frames that cover a span, in order: the last one up to its start, and those after."""
-    held, latest = None, -np.inf
-    for time, frame in file.frames("video", start, end):
-        if time <= latest:
-            continue
-        latest = time
-        if held is not None and time > start:
-            yield held
-        held = time, frame
-    if held is not None:
-        yield held
-
-
 def _track(path: str, start: float, end: float | None) -> tuple[Track, int]:
-    from avp.media.follower import Follower
-
     times, points = [], []
     with Container(path) as file:
         file.stream("video")
-        follower = Follower()
-        for time, frame in video_frames(file, start, end):
+        follower = Follower(shared_mesh())
+        for time, image, scale in file.pictures(start, end, LONGEST_SIDE):
             times.append(time)
-            points.append(follower.locate(time, frame))
+            points.append((follower.locate(time, image) * scale).astype(np.float32))
     if not times:
         raise BadFileError(path, f"it has no pictures from {start:g} s")
     return Track(np.array(times), np.stack(points)), follower.faces
