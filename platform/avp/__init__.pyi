@@ -39,6 +39,7 @@ from .media import Media as Media
 from .media import Track as Track
 from .numerals import parse_seconds as parse_seconds
 from .progress import Progress as Progress
+from .report.page import write_report as write_report
 from .results.comparison import compare as compare
 from .results.deletion import delete as delete
 from .results.details import show as show
@@ -56,3 +57,14 @@ from .version import __version__ as __version__
 from .views import Rows as Rows
 from .views import Samples as Samples
 from .views import View as View
+from .calibration import fit_temperature as fit_temperature
+from .calibration import probabilities as probabilities
+from .catalogue import plugins as plugins
+from .config import Config as Config
+from .evaluation import mean_recall as mean_recall
+from .hashing import file_hash as file_hash
+from .recipe import recipes as recipes
+from .runner import run as run
+from .views import offsets_of as offsets_of
+from .workers import spare_cores as spare_cores
+from .workers import spread as spread

@@ -15,6 +15,10 @@ from avp.version import __version__
 # Each is a module of this package whose `command` is a function, or a Typer for a group.
 COMMANDS = (
     "run",
+    "compare",
+    "show",
+    "report",
+    "delete",
     "recipes",
     "plugins",
 )

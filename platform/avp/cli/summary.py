@@ -1,22 +1,57 @@
-"""What ``avp run`` prints."""
+"""Printing results: tables that fit the terminal, CSV, and what ``avp run`` ends with."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+import io
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from avp.cli.terminal import print_table, say
+import typer
+
+from avp.cli.terminal import say
 
 if TYPE_CHECKING:
+    from avp.results.tables import Table
     from avp.store import RunSummary
 
 
 def print_runs(summaries: Sequence[RunSummary]) -> None:
     """The results of the runs of one command, with their marks and notes."""
-    rows = [
-        [run.id, run.name, *(f"{run.metrics.get(m, 0):.3f}" for m in ("uar", "accuracy", "f1"))]
-        for run in summaries
-    ]
-    print_table(["run", "name", "UAR", "accuracy", "F1"], rows, right=[0, 2, 3, 4])
-    for line in dict.fromkeys(line for run in summaries for line in (*run.marks, *run.notes)):
-        say(line)
+    from avp.results.blocks import make_blocks
+    from avp.results.comparison import Comparison
+    from avp.results.comparison_tables import comparison_tables
+    from avp.results.detail_tables import views_table
+    from avp.results.tables import Table
+
+    tables = comparison_tables(Comparison(make_blocks(summaries)))
+    if len(summaries) == 1 and (views := views_table(summaries[0])).rows:
+        tables.append(views)
+    if notes := list(dict.fromkeys(note for run in summaries for note in run.notes)):
+        tables.append(Table("", [], [], notes=notes))
+    print_tables(tables)
+
+
+def print_tables(tables: Sequence[Table], *, stderr: bool = False) -> None:
+    from avp.results.plain_text import plain_text
+
+    bold = functools.partial(typer.style, bold=True)
+    text = plain_text(tables, shutil.get_terminal_size().columns, bold)
+    # A pipe on Windows has a code page with no line-drawing characters, and few others.
+    encoding = sys.stdout.encoding
+    if not encoding.lower().startswith("utf"):
+        text = text.replace("─", "-").encode(encoding, "backslashreplace").decode(encoding)
+    typer.echo(text, err=stderr)
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from avp.spreadsheet import write_csv
+
+    text = io.StringIO(newline="")
+    write_csv(text, header, rows)
+    if sys.stdout.isatty():
+        say(text.getvalue().replace("\r\n", "\n").rstrip("\n"))
+    else:
+        typer.echo(text.getvalue().encode(), nl=False)

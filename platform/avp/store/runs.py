@@ -40,6 +40,11 @@ class Run:
         }
         return [mark for mark, holds in applies.items() if holds]
 
+    @property
+    def has_control(self) -> bool:
+        """Whether the same learner was also scored without the unlabelled clips."""
+        return "control.uar" in self.metrics
+
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "normalize": self.settings.get("normalize")}
 

@@ -1,0 +1,11 @@
+"""Alembic's entry point. avp passes in a connection that is already in a transaction."""
+
+from alembic import context
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    version_table="avp_version",
+    transactional_ddl=True,
+    render_as_batch=True,
+)
+context.run_migrations()

@@ -1,0 +1,132 @@
+"""Lay a comparison out as tables for people, or as flat records for programs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from avp.errors import listing
+from avp.results.blocks import CONTROL, Block, Difference, differing
+from avp.results.comparison import Comparison
+from avp.results.pivot import pivot_records, pivot_table
+from avp.results.selection import FIELDS, metric_names
+from avp.results.tables import Table, heading, measured, run_name, setting_text
+from avp.store import Run
+
+_TITLED = ("data", "test_data", "protocol", "classes", "normalize")
+
+
+def comparison_tables(comparison: Comparison) -> list[Table]:
+    """A table for each block, numbered if there are several."""
+    tables = []
+    for block in comparison.blocks:
+        title = f"{block.number}. {block.title}" if len(comparison.blocks) > 1 else block.title
+        if comparison.pivot:
+            tables.append(pivot_table(block, title, comparison.pivot, comparison.metric))
+        else:
+            tables.append(_table(block, title, comparison))
+    return tables
+
+
+def comparison_records(comparison: Comparison, *, every_setting: bool) -> list[dict[str, Any]]:
+    """A flat record for each run, all with the same keys, and with numbers in full."""
+    if comparison.pivot:
+        return pivot_records(comparison.blocks, comparison.pivot, comparison.metric)
+    runs = comparison.runs
+    held = dict.fromkeys(key for run in runs for key in run.settings)
+    keys = held if every_setting else [key for key in (*_TITLED, *differing(runs)) if key in held]
+    metrics = comparison.metrics or metric_names(runs)
+    records = []
+    for block in comparison.blocks:
+        for run in block.runs:
+            record = {name: getattr(run, name) for name in FIELDS}
+            record.update(block=block.number, kept_apart=block.apart)
+            record.update({key: run.settings.get(key) for key in keys if key not in record})
+            for name in metrics:
+                record[name], record[f"{name}.sd"] = run.metrics.get(name), run.spread.get(name)
+            if comparison.differences:
+                record.update(_flat(comparison.differences.get(run.id)))
+            records.append(record)
+    return records
+
+
+def _flat(difference: Difference | None) -> dict[str, Any]:
+    flat = difference._asdict() if difference else dict.fromkeys(Difference._fields)
+    flat["low"], flat["high"] = flat.pop("interval") or (None, None)
+    return flat
+
+
+def _table(block: Block, title: str, comparison: Comparison) -> Table:
+    tests = {run.id: test for run in block.runs if (test := comparison.differences.get(run.id))}
+    metrics = comparison.metrics or _suitable_metrics(block, bool(tests))
+    keys = [
+        key
+        for key in differing(block.runs)
+        if any(run.settings.get(key) != run.name for run in block.runs)
+    ]
+    headers = ["run", "name", *keys, *map(heading, metrics)]
+    rows = [
+        [
+            str(run.id),
+            run_name(run),
+            *[setting_text(run.settings.get(key)) for key in keys],
+            *[measured(run, metric) for metric in metrics],
+        ]
+        for run in block.runs
+    ]
+    notes = [block.apart] if block.apart else []
+    if any(run.spread for run in block.runs):
+        counts = sorted({run.repeats for run in block.runs if run.spread})
+        notes.append(f"Mean ± standard deviation over {' or '.join(map(str, counts))} repeats.")
+    if block.runs[0].transductive and "label_budget" in keys:
+        notes.append("The clips tested are those left unlabelled, so they differ by budget.")
+    if tests:
+        headers += ["diff", "95% interval", "p"]
+        for row, run in zip(rows, block.runs, strict=True):
+            row += _test_cells(tests.get(run.id), run is block.baseline)
+        notes += _test_notes(block, list(tests.values()), len(comparison.differences))
+    elif not block.baseline and any(other.baseline for other in comparison.blocks):
+        notes.append("Not tested: the baseline is not comparable with these runs.")
+    return Table(title, headers, rows, 2 + len(keys), len(keys), notes)
+
+
+def _suitable_metrics(block: Block, tested: bool) -> list[str]:
+    finished = [run for run in block.runs if run.metrics]
+    if tested:
+        return ["uar", "control.uar"] if block.baseline == CONTROL else ["uar"]
+    if any(run.has_control for run in finished):
+        return ["uar", "control.uar", "accuracy", "f1"]
+    if finished and finished[0].settings.get("test_data"):
+        # Two classes across corpora is the first paper's Table 1, so it takes that shape.
+        by_class = [name for name in finished[0].metrics if name.startswith("f1.")]
+        if len(by_class) == 2:
+            return [*by_class, "accuracy", "uar"]
+    return ["uar", "accuracy", "f1"]
+
+
+def _test_cells(test: Difference | None, is_baseline: bool) -> list[str]:
+    if test is None:
+        return ["", "baseline" if is_baseline else "", ""]
+    interval = "[{:+.3f}, {:+.3f}]".format(*test.interval) if test.interval else "unbounded"
+    return [f"{test.difference:+.3f}", interval, "<.001" if test.p < 0.001 else f"{test.p:.3f}"]
+
+
+def _test_notes(block: Block, tests: Sequence[Difference], family: int) -> list[str]:
+    first = tests[0]
+    against = f"run {block.baseline.id}" if isinstance(block.baseline, Run) else "its own control"
+    units = listing(Counter(sorted(test.units for test in tests)), 3)
+    notes = [
+        f"diff: {heading(first.metric)} less that of {against}, paired. The test resamples "
+        f"{units} {first.unit} after averaging repeats."
+    ]
+    if first.unit == "clips":
+        notes.append(
+            "The data name no subjects, so clips are resampled. If one person gave several clips, "
+            "the interval is too narrow."
+        )
+    if family > 1:
+        notes.append(f"Corrected for {family} comparisons: p by Holm, intervals by Bonferroni.")
+    if not all(test.interval for test in tests):
+        notes.append(f"Unbounded: too few {first.unit} to rule out any difference at this level.")
+    if not all(test.same_clips for test in tests):
+        notes.append("Where two runs tested different clips, diff uses those that both tested.")
+    return notes

@@ -1,0 +1,1 @@
+from tests.stored_runs import db  # noqa: F401
