@@ -7,14 +7,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from avp.records import ClipRecord, RunRecord, TrialRecord
-from avp.store import schema
 
 Row = dict[str, Any]
+Values = tuple[Any, ...]
+"""A row as the driver takes it: in the order of its table's columns, with JSON as text."""
+
+_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def storable(text: str | None) -> str | None:
+    """Spells out what no database takes as text: NUL, and a file name's undecodable bytes."""
+    return text and text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
 def run_row(record: RunRecord) -> Row:
     return {
-        "name": record.name,
+        "name": storable(record.name),
         "key": record.key,
         "data_hash": record.data_hash,
         "folds_hash": record.folds_hash,
@@ -36,64 +44,54 @@ def run_row(record: RunRecord) -> Row:
     }
 
 
-def clip_rows(corpus_id: int, clips: Sequence[ClipRecord]) -> list[Row]:
-    names = schema.clips.c.keys()
-    return [dict(zip(names, (corpus_id, at, *clip), strict=True)) for at, clip in enumerate(clips)]
-
-
-def setting_rows(run_id: int, settings: Mapping[str, Any]) -> list[Row]:
+def clip_rows(corpus_id: int, clips: Sequence[ClipRecord]) -> list[Values]:
     return [
-        {
-            "run_id": run_id,
-            "key": key,
-            "value": value if value is None or isinstance(value, str) else json.dumps(value),
-            "number": float(value) if type(value) in (int, float) else None,
-        }
+        (corpus_id, at, *map(storable, clip[:4]), clip.start, clip.end)
+        for at, clip in enumerate(clips)
+    ]
+
+
+def setting_rows(run_id: int, settings: Mapping[str, Any]) -> list[Values]:
+    return [
+        (
+            run_id,
+            storable(key),
+            storable(value) if value is None or isinstance(value, str) else _json(value),
+            float(value) if type(value) in (int, float) else None,
+        )
         for key, value in settings.items()
     ]
 
 
-def prediction_rows(trial_id: int, trial: TrialRecord, classes: Sequence[str]) -> list[Row]:
+def prediction_rows(trial_id: int, trial: TrialRecord, classes: Sequence[str]) -> list[Values]:
+    names = [storable(name) for name in classes]
     return [
-        {
-            "trial_id": trial_id,
-            "clip": clip,
-            "predicted": classes[predicted],
-            "confidence": scores[predicted],
-            "scores": scores,
-            "parts": parts,
-        }
-        for clip, predicted, scores, parts in trial.predictions
+        (trial_id, clip, names[said], scores[said], _json(scores), _json(parts) if parts else "{}")
+        for clip, said, scores, parts in trial.predictions
     ]
 
 
-def trace_rows(trial_id: int, trial: TrialRecord) -> list[Row]:
+def trace_rows(trial_id: int, trial: TrialRecord) -> list[Values]:
     return [
-        {"trial_id": trial_id, "point": at, **point._asdict()}
-        for at, point in enumerate(trial.traces)
-        if math.isfinite(point.value)
+        (trial_id, at, storable(name), float(step), storable(key), float(value))
+        for at, (name, step, key, value) in enumerate(trial.traces)
+        if math.isfinite(value)
     ]
 
 
-def frame_rows(trial_id: int, trial: TrialRecord) -> list[Row]:
+def frame_rows(trial_id: int, trial: TrialRecord) -> list[Values]:
     """Frames are only drawn, so five digits will do; and JSON has no word for a missing score."""
-    rows = []
+    rows: list[Values] = []
     for clip, times, scores in trial.frames:
         kept = [at for at, frame in enumerate(scores) if all(map(math.isfinite, frame))]
-        rows.append(
-            {
-                "trial_id": trial_id,
-                "clip": clip,
-                "times": [round(times[at], 4) for at in kept],
-                "scores": [[float(f"{score:.5g}") for score in scores[at]] for at in kept],
-            }
-        )
+        short = [[float(f"{score:.5g}") for score in scores[at]] for at in kept]
+        rows.append((trial_id, clip, _json([round(times[at], 4) for at in kept]), _json(short)))
     return rows
 
 
-def metric_rows(run_id: int, repeats: Sequence[Mapping[str, float]]) -> list[Row]:
+def metric_rows(run_id: int, repeats: Sequence[Mapping[str, float]]) -> list[Values]:
     return [
-        {"run_id": run_id, "repeat": repeat, "name": name, "value": float(value)}
+        (run_id, repeat, storable(name), float(value))
         for repeat, metrics in enumerate(repeats)
         for name, value in metrics.items()
         if math.isfinite(value)

@@ -16,16 +16,6 @@ metadata = sa.MetaData(
 )
 
 
-class _Text(sa.TypeDecorator[str]):
-    """Spells out what no database takes as text: NUL, and a file name's undecodable bytes."""
-
-    impl = sa.Text
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
-
-
 def _required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, kind, nullable=False, **options)
 
@@ -52,23 +42,23 @@ batches = sa.Table(
     "batches",
     metadata,
     _key("id"),
-    _required("name", _Text),
-    sa.Column("recipe", _Text),
+    _required("name", sa.Text),
+    sa.Column("recipe", sa.Text),
     _required("sweep_keys", sa.JSON),
     sqlite_autoincrement=True,
 )
 
-corpora = sa.Table("corpora", metadata, _key("id"), _required("hash", _Text, unique=True))
+corpora = sa.Table("corpora", metadata, _key("id"), _required("hash", sa.Text, unique=True))
 
 clips = sa.Table(
     "clips",
     metadata,
     _owner("corpus_id", "corpora"),
     _key("clip"),
-    _required("name", _Text),
-    sa.Column("label", _Text),
-    sa.Column("subject", _Text),
-    sa.Column("media", _Text),
+    _required("name", sa.Text),
+    sa.Column("label", sa.Text),
+    sa.Column("subject", sa.Text),
+    sa.Column("media", sa.Text),
     sa.Column("start_time", sa.Double),
     sa.Column("end_time", sa.Double),
     sqlite_with_rowid=False,
@@ -80,16 +70,16 @@ runs = sa.Table(
     _key("id"),
     sa.Column("batch_id", sa.Integer, sa.ForeignKey("batches.id"), nullable=False),
     sa.Column("corpus_id", sa.Integer, sa.ForeignKey("corpora.id"), nullable=False),
-    _required("name", _Text),
-    _required("key", _Text, index=True),
-    _required("status", _Text),
-    sa.Column("message", _Text),
+    _required("name", sa.Text),
+    _required("key", sa.Text, index=True),
+    _required("status", sa.Text),
+    sa.Column("message", sa.Text),
     _required("started_at", sa.DateTime),
     sa.Column("ended_at", sa.DateTime),
     sa.Column("heartbeat_at", sa.DateTime),
-    sa.Column("process", _Text),
-    _required("data_hash", _Text),
-    _required("folds_hash", _Text),
+    sa.Column("process", sa.Text),
+    _required("data_hash", sa.Text),
+    _required("folds_hash", sa.Text),
     _required("synthetic", sa.Boolean),
     _required("subject_independent", sa.Boolean),
     _required("transductive", sa.Boolean),
@@ -114,8 +104,8 @@ settings = sa.Table(
     "settings",
     metadata,
     _owner("run_id", "runs"),
-    _key("key", _Text),
-    sa.Column("value", _Text),
+    _key("key", sa.Text),
+    sa.Column("value", sa.Text),
     sa.Column("number", sa.Double),
     sqlite_with_rowid=False,
 )
@@ -125,7 +115,7 @@ metrics = sa.Table(
     metadata,
     _owner("run_id", "runs"),
     _key("repeat"),
-    _key("name", _Text),
+    _key("name", sa.Text),
     _required("value", sa.Double),
     sqlite_with_rowid=False,
 )
@@ -136,7 +126,7 @@ trials = sa.Table(
     _key("id"),
     _owner("run_id", "runs", key=False),
     _required("repeat", sa.Integer),
-    _required("fold", _Text),
+    _required("fold", sa.Text),
     _required("seed", sa.BigInteger),
     _required("seconds", sa.Double),
     sa.UniqueConstraint("run_id", "repeat", "fold"),
@@ -147,7 +137,7 @@ predictions = sa.Table(
     metadata,
     _owner("trial_id", "trials"),
     _key("clip"),
-    _required("predicted", _Text),
+    _required("predicted", sa.Text),
     _required("confidence", sa.Double),
     _required("scores", sa.JSON),
     _required("parts", sa.JSON),
@@ -159,9 +149,9 @@ traces = sa.Table(
     metadata,
     _owner("trial_id", "trials"),
     _key("point"),
-    _required("name", _Text),
+    _required("name", sa.Text),
     _required("step", sa.Double),
-    _required("key", _Text),
+    _required("key", sa.Text),
     _required("value", sa.Double),
     sqlite_with_rowid=False,
 )

@@ -29,7 +29,7 @@ _FINISH = _UPDATE.values(
     .where(trials.c.run_id == runs.c.id)
     .scalar_subquery()
 )
-_INSERT = {table: table.insert() for table in schema.metadata.tables.values()}
+_INSERT = {table: table.insert() for table in (batches, corpora, runs, trials)}
 
 
 class Store(Queries):
@@ -61,8 +61,8 @@ class Store(Queries):
     def add_batch(self, name: str, recipe: str | None, sweep_keys: Sequence[str]) -> int:
         """Start a group for the runs of one command."""
         with self.database.writing() as connection:
-            row = {"name": name, "recipe": recipe, "sweep_keys": list(sweep_keys)}
-            return _insert(connection, batches, row)
+            row = {"name": rows.storable(name), "recipe": rows.storable(recipe)}
+            return _insert(connection, batches, {**row, "sweep_keys": list(sweep_keys)})
 
     def start_run(self, record: RunRecord, batch: int) -> int:
         row = {**rows.run_row(record), **_claimed(), "batch_id": batch, "started_at": now()}
@@ -95,7 +95,7 @@ class Store(Queries):
     def finish_run(self, run_id: int, metrics: Sequence[Mapping[str, float]]) -> None:
         """Store the metrics of each repeat, less any that are not finite."""
         values = rows.metric_rows(run_id, metrics)
-        means, spreads = rows.means_and_spreads((row["name"], row["value"]) for row in values)
+        means, spreads = rows.means_and_spreads(row[2:] for row in values)
         result = {"means": means, "spreads": spreads, "repeats": len(metrics)}
         with self.database.writing() as connection:
             self._own(connection, run_id)
@@ -141,8 +141,8 @@ class Store(Queries):
 
     def _beat(self) -> None:
         with self.database.writing() as connection:
-            mine = runs.update().where(runs.c.process == this_process())
-            connection.execute(mine, {"heartbeat_at": now()})
+            mine = runs.c.process == this_process(), runs.c.id.in_(list(self._running))
+            connection.execute(runs.update().where(*mine), {"heartbeat_at": now()})
 
 
 def _claimed() -> rows.Row:
@@ -156,6 +156,7 @@ def _claimed() -> rows.Row:
 
 
 def _released(status: str, message: str | None) -> rows.Row:
+    message = rows.storable(message) or None
     return {"status": status, "process": None, "message": message, "ended_at": now()}
 
 
@@ -174,6 +175,9 @@ def _insert(connection: sa.Connection, table: sa.Table, row: rows.Row) -> int:
     return int(key[0])
 
 
-def _insert_all(connection: sa.Connection, table: sa.Table, many: list[rows.Row]) -> None:
+def _insert_all(connection: sa.Connection, table: sa.Table, many: list[rows.Values]) -> None:
+    """Straight to the driver: SQLAlchemy's work on each row would cost more than storing it."""
     if many:
-        connection.execute(_INSERT[table], many)
+        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(table.c))
+        columns = ", ".join(table.c.keys())
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", many)

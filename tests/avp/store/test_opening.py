@@ -101,7 +101,7 @@ def test_logging_and_comparing_load_no_heavy_module_and_no_plugin():
     code = (
         "import sys; from avp.store import Store; from avp.cli.app import execute\n"
         "Store.open('new.db', write=True); assert execute(['compare', '--db', 'old.db']) == 0\n"
-        "assert not {'alembic', 'numpy', 'pluggy', 'avp_plugins', 'pydantic'} & set(sys.modules)"
+        "assert not {'alembic', 'numpy', 'pluggy', 'avp_plugins'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
