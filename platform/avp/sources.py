@@ -27,14 +27,15 @@ def find_reader(source: str) -> tuple[type[Reader], str]:
         if not named.needs_path:
             return named, location
         if colon:
-            return named, str(_existing(location, ()))
+            _existing(location, ())
+            return named, location
     if len(prefix) > 1 and colon and prefix.isidentifier() and not Path(source).exists():
         registry.entry("reader", prefix)
     readers: list[type[Reader]] = [entry.value for entry in registry.entries("reader")]
     path = _existing(source, [reader.name for reader in readers if not reader.needs_path])
     for reader in sorted(readers, key=lambda reader: -reader.priority):
         if reader.needs_path and reader.recognises(path):
-            return registry.get("reader", reader.name), str(path)
+            return registry.get("reader", reader.name), source
     raise BadFileError(
         source,
         "it is not a manifest, an annotation file or a corpus folder that avp recognises. "
@@ -75,11 +76,6 @@ def load_corpus(
     return replace(corpus, clips=tuple(clips), notes=tuple(notes))
 
 
-def mapped_labels(corpus: Corpus) -> set[str]:
-    """The labels that a ``label_map`` renamed, whether or not their clips were then kept."""
-    return {clip.meta["original_label"] for clip in corpus.clips if "original_label" in clip.meta}
-
-
 def check_size(source: object, clips: int) -> None:
     """Refuse a source once it has given too many clips. Readers call it as they go."""
     if clips > MAX_CLIPS:
@@ -100,6 +96,8 @@ def _existing(location: str, names: Iterable[str]) -> Path:
 
 def _read(source: str, settings: Mapping[str, Any]) -> Corpus:
     reader, location = find_reader(source)
+    if reader.needs_path:
+        location = str(_existing(location, ()))
     corpus = reader.from_settings(settings).read(location)
     if not corpus.clips:
         raise BadFileError(source, " ".join(["it has no clips.", *corpus.notes]).rstrip("."))

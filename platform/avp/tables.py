@@ -6,6 +6,7 @@ import contextlib
 import csv
 import datetime
 import itertools
+import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from avp.errors import BadFileError, require
-from avp.numerals import decimal_mark, parse_number
+from avp.numerals import decimal_mark, parse_number, parse_seconds
 from avp.spreadsheet import unguard
 from avp.textfiles import blaming, open_text
 
@@ -69,6 +70,28 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """The rows that are not blank, trimmed, each as wide as the header."""
         return self._tidy(self._rows, pad=True)
+
+    def all_rows(self, most: int) -> list[Row]:
+        """Every row, unless there are more than ``most``."""
+        rows = list(itertools.islice(self.rows(), most + 1))
+        if len(rows) > most:
+            raise BadFileError(self.path, f"it has more than the limit of {most:,} rows")
+        return rows
+
+    def spans(
+        self, rows: Sequence[Row], start: int | None, end: int | None
+    ) -> list[tuple[float | None, float | None]]:
+        """Each row's start and end in seconds, checked; ``None`` for an open one."""
+        columns = [column for column in (start, end) if column is not None]
+        spans = []
+        for (line, _), times in zip(rows, self.parse(rows, columns, parse_seconds), strict=True):
+            first = None if start is None or math.isnan(times[0]) else times[0]
+            last = None if end is None or math.isnan(times[-1]) else times[-1]
+            if not 0 <= (first or 0) < (math.inf if last is None else last) or last == math.inf:
+                cause = f"a span must run forwards from 0 or later, not from {first} to {last}"
+                raise self.error(line, cause)
+            spans.append((first, last))
+        return spans
 
     def mark(self, cells: Iterable[str]) -> str | None:
         """The decimal mark of these cells of the table, if anything shows it."""
@@ -240,7 +263,8 @@ def _workbook(path: str, known: Collection[str]) -> Table:
     with blaming(path):
         if Path(path).stat().st_size > MAX_WORKBOOK_BYTES:
             raise BadFileError(path, "it is over the limit of 100 MB for a workbook; use CSV")
-    tables, fallback = [], []
+    tables: list[tuple[str, Table]] = []
+    fallback: list[tuple[str, Table]] = []
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as book:
             for name in book.sheet_names:
@@ -279,6 +303,11 @@ def _parquet(path: str) -> Table:
             table = require("pyarrow.parquet", extra="parquet").ParquetFile(path).read()
     except arrow.ArrowException as error:
         raise BadFileError(path, f"it is not a readable Parquet file ({error})") from None
+    # Python's durations stop at microseconds.
+    fields = [
+        f.with_type(arrow.duration("us")) if "duration" in str(f.type) else f for f in table.schema
+    ]
+    table = table.cast(arrow.schema(fields), safe=False)
     batches = (zip(*b.to_pydict().values(), strict=True) for b in table.to_batches(1024))
     rows = ([_cell_text(cell) for cell in row] for row in itertools.chain.from_iterable(batches))
     return Table(path, table.column_names, enumerate(rows, 2))

@@ -46,7 +46,7 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
         if match is None:
             raise BadFileError(path, "it is not text in UTF-8, UTF-16 or Windows-1252")
         encoding = match.encoding.replace("utf_8", "utf_8_sig")
-        yield io.TextIOWrapper(source if whole else file, encoding)  # type: ignore[type-var]
+        yield io.TextIOWrapper(source if whole else file, encoding)
 
 
 def read_text(path: str | Path) -> str:

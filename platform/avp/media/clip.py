@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ from avp.errors import BadFileError
 from avp.media import audio, landmarks
 from avp.media.probing import duration
 from avp.media.track import MAX_GAP, Track, cut, frame_step
+from avp.numerals import parse_seconds
 
 T = TypeVar("T")
 
@@ -46,26 +48,31 @@ class Media:
     def face(self) -> Track:
         """The points of one face, from the clip's table of landmarks or else its video."""
         path, clip = self._file("face"), self.clip
-        start = clip.start or 0.0
+        lag = _video_offset(clip)
+        start, end = (clip.start or 0.0) + lag, None if clip.end is None else clip.end + lag
         if clip.landmarks:
             whole, faces = landmarks.read_landmarks(path)
         else:
             from avp.media.tracking import track_video
 
-            whole, faces = track_video(path, start, clip.end)
-        end = clip.end if clip.end is not None else self._open_end(whole)
+            whole, faces = track_video(path, max(start, 0.0), end)
+        if end is None:
+            # The clip lasts as long as its sound, even if the track stops early.
+            sounds = stream_files(clip, "face")[1:]
+            end = max([float(whole.times[-1]), *(duration(sound) + lag for sound in sounds)])
         if end - start > audio.MAX_CLIP_SECONDS:
             raise BadFileError(path, "the clip is over the limit of 4 hours; give it spans")
         if start > whole.times[-1] + max(MAX_GAP, frame_step(whole.times)):
             raise BadFileError(path, f"it ends at {whole.times[-1]:g} s, before the clip starts")
         track = cut(whole, start, max(end, start))
+        span = f" from {start:g} to {end:g} s" if start or clip.end else ""
+        place = Path(path).name + span
         if track.lost.all():
-            span = f" from {start:g} to {end:g} s" if start or clip.end else ""
             raise BadFileError(path, f"no face was found in it{span}")
         if faces > 1:
-            self.notes.append("several faces are in view, and the most prominent is followed")
+            self.notes.append(f"{place}: several faces are in view; the most prominent is used.")
         if track.lost.any():
-            self.notes.append(f"the face is lost for {track.lost.mean():.0%} of the clip")
+            self.notes.append(f"{place}: the face is lost for {track.lost.mean():.0%} of the clip.")
         return track
 
     def shared(self, compute: Callable[..., T], *arguments: Hashable) -> T:
@@ -80,11 +87,6 @@ class Media:
             return files[0]
         needed = "audio or video" if stream == "audio" else "landmarks or video"
         raise BadFileError(self.clip.id, f"this clip has no {needed} file")
-
-    def _open_end(self, track: Track) -> float:
-        """A clip with no end lasts as long as its sound, even if the track stops early."""
-        files = stream_files(self.clip, "face")[1:]
-        return max([float(track.times[-1]), *map(duration, files)])
 
 
 def stream_files(clip: Clip, stream: str) -> tuple[str, ...]:
@@ -101,8 +103,19 @@ def stream_version(clip: Clip, stream: str) -> str:
     """What decides a stream besides its files and span, for the key of cached features."""
     if stream == "audio":
         return f"audio {audio.VERSION}"
+    lag = f", offset {offset}" if (offset := _video_offset(clip)) else ""
     if clip.landmarks:
-        return f"table {landmarks.VERSION}"
+        return f"table {landmarks.VERSION}{lag}"
     from avp.media import tracking
 
-    return tracking.VERSION
+    return tracking.VERSION + lag
+
+
+def _video_offset(clip: Clip) -> float:
+    """How much later things happen in the face's file than in a separate audio file."""
+    if not (clip.audio and (text := clip.meta.get("video_offset"))):
+        return 0.0
+    try:
+        return float(np.nan_to_num(parse_seconds(text, None)))
+    except ValueError as error:
+        raise BadFileError(clip.id, f"in its video_offset, {error}") from None

@@ -40,7 +40,7 @@ class Container:
         except self._av.FFmpegError as error:
             cause = f"it is truncated or is not a recording ({error.strerror})"
             raise BadFileError(path, cause) from None
-        self._origin = max(self._file.start_time or 0, 0) / self._av.time_base
+        self._origin: float = max(self._file.start_time or 0, 0) / self._av.time_base
 
     def _open(self) -> Any:
         # A relative name with a colon would be taken for a URL, and a playlist could name one.
@@ -188,7 +188,7 @@ class Container:
     def _decode_from(self, stream: Any, start: float) -> Iterator[Any]:
         """Some containers seek to after the time asked for, so back off until one does not."""
         if start <= 0:
-            return iter(self._file.decode(stream))
+            return itertools.chain(self._file.decode(stream))
         for back in (0, 1, 4, 16, 64):
             if (target := start - back + self._origin) <= self._origin:
                 break

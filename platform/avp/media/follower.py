@@ -9,6 +9,8 @@ from avp.media.mesh import Image, Mesh, Region
 
 CENSUS_SECONDS = 1.0
 """How often to look for other faces while the followed one is in view."""
+FIRST_CONFIDENCE = 0.7
+"""At the detector's own 0.5, pink lettering passes for a face. It suffices to find one again."""
 
 
 class Follower:
@@ -27,7 +29,8 @@ class Follower:
         """The ``(68, 2)`` points in the next picture, or NaN if the face is not in it."""
         found = self._mesh.fit(image, self._region) if self._in_view and self._region else None
         if found is None or time - self._counted >= CENSUS_SECONDS:
-            faces, self._counted = self._mesh.detect(image), time
+            faces = self._mesh.detect(image, 0.0 if self._region else FIRST_CONFIDENCE)
+            self._counted = time
             found = found or self._acquire(image, faces)
             if found:
                 # The detector also fires on things that the mesh knows are not faces.

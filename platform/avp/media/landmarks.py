@@ -71,7 +71,7 @@ def _follow_one(rows: Track) -> tuple[Track, int]:
     times, frames = np.unique(rows.times, return_inverse=True)
     centres, sizes = rows.points.mean(axis=1), np.ptp(rows.points, axis=1).max(axis=1)
     faces: list[list[int]] = []
-    for row in np.flatnonzero(~rows.lost):
+    for row in np.flatnonzero(~rows.lost).tolist():
         free = [face for face in faces if frames[face[-1]] != frames[row]]
         moves = np.hypot(*(centres[[face[-1] for face in free]] - centres[row]).T)
         if free and moves.min() < 0.75 * sizes[row]:

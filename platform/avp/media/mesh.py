@@ -7,6 +7,7 @@ import functools
 import math
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,6 +43,9 @@ node {
 }
 """
 
+_ONE_AT_A_TIME = threading.RLock()
+"""A graph holds one picture, and a cluster's worker may run several threads."""
+
 Image = NDArray[np.uint8]
 
 
@@ -73,13 +77,13 @@ class Mesh:
                 "Tracking faces needs the 'face' extra, which runs on Python 3.11 and 3.12 only. "
                 'Under one of those, run pip install ".[face]", or give landmark tables.'
             )
-        with _silenced():
-            solutions = require("mediapipe", extra="face").solutions
-            from google.protobuf import text_format
-            from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
-            from mediapipe.framework.formats.rect_pb2 import NormalizedRect
-            from mediapipe.python.solution_base import SolutionBase
+        solutions = require("mediapipe", extra="face").solutions
+        text_format = require("google.protobuf.text_format", extra="face")
+        from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
+        from mediapipe.framework.formats.rect_pb2 import NormalizedRect
+        from mediapipe.python.solution_base import SolutionBase
 
+        with _ONE_AT_A_TIME, _silenced():
             self._rect = NormalizedRect
             self._detector = solutions.face_detection.FaceDetection(model_selection=1)
             self._mesh = SolutionBase(
@@ -92,10 +96,12 @@ class Mesh:
             self.detect(blank)
             self.fit(blank, Region(32, 32, 32, 0))
 
-    def detect(self, image: Image) -> list[Region]:
+    def detect(self, image: Image, confidence: float = 0.0) -> list[Region]:
         """Every face in an RGB picture."""
         scale, regions = image.shape[1::-1], []
         for found in _run(self._detector, image).detections or ():
+            if found.score[0] < confidence:
+                continue
             box = found.location_data.relative_bounding_box
             corners = [(box.xmin, box.ymin), (box.xmin + box.width, box.ymin + box.height)]
             eyes = [(point.x, point.y) for point in found.location_data.relative_keypoints[:2]]
@@ -127,7 +133,7 @@ def shared_mesh() -> Mesh:
 
 
 def _run(solution: Any, inputs: object) -> Any:
-    with warnings.catch_warnings():
+    with _ONE_AT_A_TIME, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "SymbolDatabase.GetPrototype")
         return solution.process(inputs)
 

@@ -1,15 +1,14 @@
 """The manifest: a table with a row for each clip."""
 
 import itertools
-import math
 import os
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 import avp
+from avp_plugins.readers.naming import clip_id
 
 ROLES = {
     "id": ("id",),
@@ -23,9 +22,10 @@ ROLES = {
     "end": ("end",),
 }
 KNOWN = frozenset(itertools.chain(*ROLES.values()))
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+MEDIA = ("audio", "video", "landmarks")
+VIEW = "features."
 
-Span = tuple[float | None, float | None]
+Rows = Sequence[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -43,42 +43,53 @@ class Manifest(avp.Reader):
     def recognises(cls, path: Path) -> bool:
         if path.is_dir():
             return bool(_manifests_in(path))
-        return path.name.lower().endswith((*avp.TABLE_SUFFIXES, ".txt"))
+        if path.suffix.lower() == ".txt":
+            return not avp.is_annotation(path)
+        return path.name.lower().endswith(avp.TABLE_SUFFIXES)
 
     def read(self, location: str) -> avp.Corpus:
         path = Path(location).absolute()
         if path.is_dir():
             found = _manifests_in(path)
             if len(found) != 1:
-                names = " and ".join(file.name for file in found) or "no manifest.csv"
-                raise avp.BadFileError(path, f"it holds {names}; name the table to read")
+                held = " and ".join(file.name for file in found) or "no manifest.csv"
+                raise avp.BadFileError(path, f"it holds {held}; name the table to read")
             path = found[0]
         chosen = {avp.column_key(name) for name in (self.label, self.subject) if name}
         with avp.open_table(path, KNOWN | chosen) as table:
             roles = self._roles(table)
-            rows = list(itertools.islice(table.rows(), avp.MAX_CLIPS + 1))
-        avp.check_size(path, len(rows))
-        clips, notes = _clips(table, roles, rows, self._root(path, roles, rows))
+            rows = table.all_rows(avp.MAX_CLIPS)
+        names = {
+            role: [slashed(cells[column]) for _, cells in rows]
+            for role, column in roles.items()
+            if role in MEDIA or role.startswith(VIEW)
+        }
+        root = self._root(path.parent, next(iter(names.values()), []))
+        clips, notes = _clips(table, roles, rows, names, root)
+        if root != path.parent and not self.root:
+            notes.append(f"The paths in {path.name} are taken to start from {root}.")
         stem = path.name.partition(".")[0]
         name = path.parent.name if stem.lower() == "manifest" else stem
         return avp.Corpus(name, tuple(clips), notes=tuple(notes))
 
     def _roles(self, table: "avp.Table") -> dict[str, int]:
+        """The column that plays each part."""
         found = {role: table.find(*names) for role, names in ROLES.items()}
         for role, name in (("label", self.label), ("subject", self.subject)):
             if name:
                 found[role] = table.find(name, avp.column_key(name))
                 if found[role] is None:
-                    raise avp.unknown(f"column of {table.path}:", name, table.header)
+                    raise avp.InputError(
+                        f"{table.path}: {avp.unknown('column', name, table.header)}"
+                    )
         roles = {role: column for role, column in found.items() if column is not None}
         keys = [avp.column_key(name) for name in table.header]
+        for column, key in enumerate(keys):
+            if key.startswith(VIEW):
+                roles[VIEW + table.header[column].partition(".")[2]] = column
         for column in roles.values():
             if keys.count(keys[column]) > 1:
                 raise avp.BadFileError(table.path, f"it has two columns '{table.header[column]}'")
-        for column, key in enumerate(keys):
-            if key.startswith("features."):
-                view = table.header[column].partition(".")[2]
-                roles[f"features.{view}"] = column
         if not roles.keys() - {"label", "subject", "fold", "start", "end"}:
             raise avp.BadFileError(
                 table.path,
@@ -87,51 +98,33 @@ class Manifest(avp.Reader):
             )
         return roles
 
-    def _root(
-        self, path: Path, roles: dict[str, int], rows: Sequence[tuple[int, list[str]]]
-    ) -> Path:
-        return Path(self.root).expanduser().absolute() if self.root else path.parent
+    def _root(self, folder: Path, names: Sequence[str]) -> Path:
+        """Nkululeko and most scripts write paths from a project folder above the table."""
+        if self.root:
+            return Path(self.root).expanduser().absolute()
+        sample = list(filter(None, names[:: len(names) // 20 + 1]))
+        holding = (f for f in (folder, *folder.parents[:4]) if any(_exists(f, n) for n in sample))
+        return next(holding, folder)
 
 
-def clip_id(name: str, start: float | None = None, end: float | None = None) -> str:
-    """The id of a clip that was given none: its file within the corpus, and its span."""
-    if not start and end is None:
-        return name
-    first, last = (f"{time:.6f}".rstrip("0").rstrip(".") for time in (start or 0, end or 0))
-    return f"{name}@{first}-{'' if end is None else last}"
+def slashed(cell: str) -> str:
+    """A path from any system, with forward slashes."""
+    return cell.replace("\\", "/").removeprefix("./")
 
 
-def read_spans(
-    table: "avp.Table", rows: Sequence[tuple[int, list[str]]], start: int | None, end: int | None
-) -> list[Span]:
-    """Each row's start and end in seconds, checked."""
-    columns = [column for column in (start, end) if column is not None]
-    if not columns:
-        return [(None, None)] * len(rows)
-    spans = []
-    for (line, _), times in zip(rows, table.parse(rows, columns, avp.parse_seconds), strict=True):
-        first = None if start is None or math.isnan(times[0]) else times[0]
-        last = None if end is None or math.isnan(times[-1]) else times[-1]
-        if not 0 <= (first or 0) < (math.inf if last is None else last) or last == math.inf:
-            cause = f"a span must run forwards from 0 or later, not from {first} to {last}"
-            raise table.error(line, cause)
-        spans.append((first, last))
-    return spans
+def locate(root: str, name: str) -> str:
+    """An absolute path. It works on text, since pathlib is slow for long tables."""
+    if name.startswith("~/"):
+        return str(Path(name).expanduser())
+    return os.path.normpath(name if _is_absolute(name) else f"{root}/{name}")
 
 
-def locator(root: Path) -> Callable[[str], str | None]:
-    """Turns a cell into an absolute path. It works on text, as pathlib is slow for long tables."""
-    base = f"{root}/"
+def _is_absolute(name: str) -> bool:
+    return name[:1] == "/" or name[1:3] == ":/"
 
-    def locate(cell: str) -> str | None:
-        if not cell:
-            return None
-        name = cell.replace("\\", "/")
-        if name.startswith("~/"):
-            return str(Path(name).expanduser())
-        return os.path.normpath(name if _ABSOLUTE.match(name) else base + name)
 
-    return locate
+def _exists(folder: Path, name: str) -> bool:
+    return os.path.exists(locate(str(folder), name))  # noqa: PTH110 (never raises on a bad name)
 
 
 def _manifests_in(folder: Path) -> list[Path]:
@@ -140,61 +133,58 @@ def _manifests_in(folder: Path) -> list[Path]:
 
 
 def _clips(
-    table: "avp.Table", roles: dict[str, int], rows: Sequence[tuple[int, list[str]]], root: Path
+    table: "avp.Table", roles: dict[str, int], rows: Rows, names: dict[str, list[str]], root: Path
 ) -> tuple[list[avp.Clip], list[str]]:
     def column(index: int | None) -> list[str]:
         return [""] * len(rows) if index is None else [cells[index] for _, cells in rows]
 
-    locate = locator(root)
-    typed = {role: column(roles.get(role)) for role in (*ROLES, *roles)}
-    views = [role for role in roles if role.startswith("features.")]
-    streams = [role for role in ("audio", "video", "landmarks", *views) if role in roles]
-    paths = {role: [locate(cell) for cell in typed[role]] for role in {*streams, *ROLES_OF_MEDIA}}
-    spans = read_spans(table, rows, roles.get("start"), roles.get("end"))
+    ids, labels, subjects, folds = (
+        column(roles.get(r)) for r in ("id", "label", "subject", "fold")
+    )
+    guessed = 0
+    if (source := table.find("label_source")) is not None:
+        guesses = column(table.find("model_label"))
+        for row, writer in enumerate(column(source)):
+            if writer.lower() == "model" and guesses[row] in ("", labels[row]):
+                labels[row], guessed = "", guessed + 1
+    base = str(root)
+    paths = {role: [name and locate(base, name) for name in found] for role, found in names.items()}
+    audios, videos, landmarks = (paths.get(role) or column(None) for role in MEDIA)
+    views = {role.removeprefix(VIEW): paths[role] for role in paths if role.startswith(VIEW)}
+    files = [next(filter(None, row), "") for row in zip(*names.values(), column(None), strict=True)]
+    files = _portable(files, root)
+    spans = table.spans(rows, roles.get("start"), roles.get("end"))
     extras = [(name, i) for i, name in enumerate(table.header) if name and i not in roles.values()]
-    guessed = [
-        source.lower() == "model" and (not guess or guess == label)
-        for source, guess, label in zip(
-            column(table.find("label_source")),
-            column(table.find("model_label")),
-            typed["label"],
-            strict=True,
-        )
-    ]
-    names = _file_names([next(filter(None, row), "") for row in zip(
-        *(typed[role] for role in streams), [""] * len(rows), strict=True
-    )], root)  # fmt: skip
     clips, lines = [], dict[str, int]()
     for row, (line, cells) in enumerate(rows):
-        if not names[row] and (streams or not typed["id"][row]):
-            raise table.error(line, f"this row has no {' or '.join(streams) or 'id'}")
-        identity = typed["id"][row] or clip_id(names[row], *spans[row])
+        if not (files[row] if names else ids[row]):
+            raise table.error(line, f"this row has no {' or '.join(names) or 'id'}")
+        identity = ids[row] or clip_id(files[row], *spans[row])
         if (first := lines.setdefault(identity, line)) != line:
             raise table.error(line, f"the clip '{identity}' is already on line {first}")
-        audio, video = paths["audio"][row], paths["video"][row]
+        audio, video = audios[row], videos[row]
         if audio and not video and avp.is_video(audio):
-            audio, video = None, audio
-        clips.append(avp.Clip(
-            identity, audio, video, paths["landmarks"][row], *spans[row],
-            label=None if guessed[row] else typed["label"][row] or None,
-            subject=typed["subject"][row] or None,
-            fold=typed["fold"][row] or None,
-            features={v.partition(".")[2]: path for v in views if (path := paths[v][row])},
+            audio, video = "", audio
+        clip = avp.Clip(
+            id=identity,
+            audio=audio or None,
+            video=video or None,
+            landmarks=landmarks[row] or None,
+            start=spans[row][0],
+            end=spans[row][1],
+            label=labels[row] or None,
+            subject=subjects[row] or None,
+            fold=folds[row] or None,
+            features={view: found[row] for view, found in views.items() if found[row]},
             meta={name: cells[index] for name, index in extras},
-        ))  # fmt: skip
-    notes = []
-    if count := sum(guessed):
-        notes.append(f"{count} labels that a model wrote are read as unlabelled.")
-    return clips, notes
+        )
+        clips.append(clip)
+    return clips, [f"{guessed} labels that a model wrote are read as unlabelled."] * bool(guessed)
 
 
-ROLES_OF_MEDIA = ("audio", "video", "landmarks")
-
-
-def _file_names(cells: Sequence[str], root: Path) -> list[str]:
+def _portable(names: list[str], root: Path) -> list[str]:
     """Paths without the part that says where the corpus is stored."""
-    names = [cell.replace("\\", "/").removeprefix("./") for cell in cells]
-    absolute = [name for name in names if _ABSOLUTE.match(name)]
+    absolute = [name for name in names if _is_absolute(name)]
     if not absolute:
         return names
     shared = os.path.commonprefix(absolute).rpartition("/")[0] + "/"  # noqa: RUF071
