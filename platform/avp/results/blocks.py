@@ -9,8 +9,9 @@ from avp.store import Run
 
 CONTROL = "control"
 
-_DATA = ("data", "test_data", "classes")
-_FOLDS = ("protocol", "folds", "seed")
+TITLED = ("data", "test_data", "protocol", "classes", "normalize")
+"""The settings that a block's title gives."""
+
 _ASPECTS = ("data", "folds", "normalisation")
 
 
@@ -57,7 +58,8 @@ class Block:
             words = [f"Train {data}, test {test_data}"]
         else:
             words = [", ".join(filter(None, [data, shared("protocol")]))]
-        words.append(shared("classes") and f"classes {shared('classes')}")
+        if classes := shared("classes"):
+            words.append(classes if len(classes) <= 30 else f"{classes.count(',') + 1} classes")
         words.append(shared("normalize") and f"normalize {shared('normalize')}")
         marks = f" ({', '.join(self.marks)})" if self.marks else ""
         return f"{'; '.join(filter(None, words))}{marks}".strip()
@@ -69,7 +71,7 @@ class Block:
 
 def make_blocks(runs: Sequence[Run], across: Sequence[str] = ()) -> list[Block]:
     """Group runs. Differences that the settings ``across`` account for keep no runs apart."""
-    data = any(key in _DATA for key in across)
+    data = any(map(_decides_data, across))
     folds = data or any(_decides_folds(key, run) for key in across for run in runs)
     excused = (data, folds, "normalize" in across)
     # Where an aspect may vary across cells, each cell counts its own variants, so that a corpus
@@ -89,24 +91,45 @@ def make_blocks(runs: Sequence[Run], across: Sequence[str] = ()) -> list[Block]:
                 aspects[at] = seen.setdefault(aspects[at], len(seen))
         groups[tuple(aspects)].append(run)
     blocks = []
-    earliest: dict[Hashable, tuple[int, tuple[Hashable, ...]]] = {}
+    earliest: dict[Hashable, tuple[Block, Sequence[Hashable]]] = {}
     for number, (key, members) in enumerate(groups.items(), 1):
         nearest = earliest.get(key[:2]) or earliest.get(key[:1]) or earliest.get(())
-        blocks.append(Block(number, members, nearest and _why_apart(key, *nearest)))
+        blocks.append(Block(number, members, nearest and _why_apart(members[0], key, *nearest)))
         for length in range(3):
-            earliest.setdefault(key[:length], (number, key))
+            earliest.setdefault(key[:length], (blocks[-1], key))
     return blocks
 
 
-def _why_apart(key: Sequence[Hashable], number: int, other: Sequence[Hashable]) -> str:
+def _why_apart(run: Run, key: Sequence[Hashable], block: Block, other: Sequence[Hashable]) -> str:
     causes = [name for name, a, b in zip(_ASPECTS, key, other, strict=True) if a != b]
     if causes[:2] == ["data", "folds"]:
         del causes[1]
-    return f"Kept apart from table {number}: different {' and '.join(causes)}."
+    ours, theirs = run.settings, block.runs[0].settings
+    changed = [
+        name
+        for name in {**theirs, **ours}
+        if ours.get(name) != theirs.get(name)
+        and (
+            _decides_data(name)
+            if "data" in causes
+            else "folds" in causes and _decides_folds(name, run)
+        )
+    ]
+    detail = ", ".join(
+        f"{name} {ours.get(name, 'unset')}" for name in changed if name not in TITLED
+    )
+    if "data" in causes and not changed:
+        detail = "the same name, but other clips, labels or files"
+    because = " and ".join(causes) + (f" ({detail})" if detail else "")
+    return f"Kept apart from table {block.number}: different {because}."
+
+
+def _decides_data(key: str) -> bool:
+    return key in ("data", "test_data", "classes") or key.startswith(("filter.", "map."))
 
 
 def _decides_folds(key: str, run: Run) -> bool:
-    return key in _FOLDS or key.startswith(f"{run.settings.get('protocol')}.")
+    return key in ("protocol", "seed") or key.startswith(f"{run.settings.get('protocol')}.")
 
 
 def differing(runs: Sequence[Run]) -> list[str]:

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from avp.errors import listing
-from avp.results.blocks import CONTROL, Block, Difference, differing
+from avp.results.blocks import CONTROL, TITLED, Block, Difference, differing
 from avp.results.comparison import Comparison
 from avp.results.pivot import pivot_records, pivot_table
 from avp.results.selection import FIELDS, metric_names
 from avp.results.tables import Table, heading, measured, run_name, setting_text
 from avp.store import Run
-
-_TITLED = ("data", "test_data", "protocol", "classes", "normalize")
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
@@ -33,7 +31,7 @@ def comparison_records(comparison: Comparison, *, every_setting: bool) -> list[d
         return pivot_records(comparison.blocks, comparison.pivot, comparison.metric)
     runs = comparison.runs
     held = dict.fromkeys(key for run in runs for key in run.settings)
-    keys = held if every_setting else [key for key in (*_TITLED, *differing(runs)) if key in held]
+    keys = held if every_setting else [key for key in (*TITLED, *differing(runs)) if key in held]
     metrics = comparison.metrics or metric_names(runs)
     records = []
     for block in comparison.blocks:

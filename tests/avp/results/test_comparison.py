@@ -32,14 +32,15 @@ def test_only_the_settings_that_differ_are_shown(db, cli):
 
 
 def test_runs_on_other_data_folds_or_normalisation_are_kept_apart_and_untested(cli):
-    log(), log(data_hash="other", folds_hash="x"), log(folds_hash="other")
+    log(), log(data_hash="other", folds_hash="x"), log(None, "run", {"seed": 1}, folds_hash="y")
     log(settings={"normalize": "subject"}), log()
     rows = cli("compare", "--baseline", 1, *JSON).json
     assert [(row["id"], row["block"], bool(row["paired"])) for row in rows] == [
         *((1, 1, False), (5, 1, True), (2, 2, False), (3, 3, False), (4, 4, False))
     ]
-    reasons = re.findall(r"Kept apart from table 1: different (.*)\.", cli("compare").out)
-    assert reasons == ["data", "folds", "normalisation"]
+    reasons = re.findall(r"Kept apart from table 1: different (.*?)\.", words(cli("compare").out))
+    changed = "data (the same name, but other clips, labels or files)"
+    assert reasons == [changed, "folds (seed 1)", "normalisation"]
     assert "not comparable" in cli("compare", 2, "--baseline", 1).out
 
 
