@@ -74,9 +74,11 @@ def _intervals(block: Block, tests: Sequence[tuple[Run, Difference]]) -> Plot:
     figure, axes = new_axes(title, _context(block), 4.6, 0.7 + 0.22 * len(tests))
     for at, (_, test) in enumerate(tests):
         colour = COLOURS[0] if test.p <= 0.05 else "#777777"
-        axes.plot(test.difference, at, "o", color=colour)
+        axes.plot(test.difference, at, "o", color=colour, markersize=6)
+        if test.interval_uncorrected:
+            axes.plot(test.interval_uncorrected, [at, at], "-", color=colour, linewidth=2.5)
         if test.interval:
-            axes.plot(test.interval, [at, at], "-", color=colour)
+            axes.plot(test.interval, [at, at], "-", color=colour, linewidth=1)
         else:
             axes.axhline(at, color=colour, linestyle=":", linewidth=1)
     axes.axvline(0, color="black", linewidth=0.8)
@@ -89,7 +91,10 @@ def _intervals(block: Block, tests: Sequence[tuple[Run, Difference]]) -> Plot:
     axes.set_yticks(range(len(tests)), names)
     axes.set(ylim=(len(tests) - 0.4, -0.6), xlabel=f"difference in {label(heading(first.metric))}")
     axes.grid(axis="x")
-    caption = "Paired differences with their 95% intervals. Blue: corrected p of 0.05 or less."
+    caption = (
+        "Paired differences with 95% intervals: thick for each alone, thin when corrected for "
+        "all comparisons. Blue: corrected p of 0.05 or less."
+    )
     if not all(test.interval for _, test in tests):
-        caption += f" Dotted: too few {first.unit} for an interval."
+        caption += f" Dotted: too few {first.unit} for a corrected interval."
     return Plot(f"table-{block.number}-intervals", caption, figure)

@@ -8,7 +8,6 @@ from avp.results.pairing import Design, answers
 from avp.results.statistics import holm, sign_flip_test
 from avp.store import Run, Store
 
-ALPHA = 0.05
 MAX_COMPARISONS = 500
 
 
@@ -37,7 +36,7 @@ def differences(store: Store, blocks: Sequence[Block], metric: str) -> dict[int,
         )
     found: dict[int, Difference] = {}
     for block, runs in tested:
-        found.update(_test_block(store, block, runs, metric, ALPHA / count))
+        found.update(_test_block(store, block, runs, metric, count))
     corrected = holm([difference.p for difference in found.values()])
     return {run: found[run]._replace(p=p) for run, p in zip(found, corrected, strict=True)}
 
@@ -52,7 +51,7 @@ def _testable(block: Block, metric: str) -> list[Run]:
 
 
 def _test_block(
-    store: Store, block: Block, runs: Sequence[Run], metric: str, alpha: float
+    store: Store, block: Block, runs: Sequence[Run], metric: str, family: int
 ) -> Mapping[int, Difference]:
     first = block.baseline if isinstance(block.baseline, Run) else runs[0]
     clips, classes = store.clips(first.id), store.summary(first.id).classes
@@ -67,12 +66,13 @@ def _test_block(
         if not trials or list(store.summary(run.id).classes) != list(classes):
             continue
         paired = design.pair(answers(trials, part), theirs or answers(trials, CONTROL), plain)
-        p, interval = sign_flip_test(paired.parts, paired.shares, alpha)
+        p, alone, together = sign_flip_test(paired.parts, paired.shares, family)
         found[run.id] = Difference(
             baseline=first.id if theirs else CONTROL,
             metric=metric,
             difference=float(paired.parts.sum()),
-            interval=interval,
+            interval=together,
+            interval_uncorrected=alone,
             p=p,
             p_uncorrected=p,
             unit=design.unit,

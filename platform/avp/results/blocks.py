@@ -24,6 +24,8 @@ class Difference(NamedTuple):
     difference: float
     interval: tuple[float, float] | None
     """All the intervals of a comparison hold together with 95% confidence (Bonferroni)."""
+    interval_uncorrected: tuple[float, float] | None
+    """Either is None where there are too few subjects to rule any difference out."""
     p: float
     """After Holm's correction."""
     p_uncorrected: float

@@ -49,7 +49,8 @@ def comparison_records(comparison: Comparison, *, every_setting: bool) -> list[d
 
 def _flat(difference: Difference | None) -> dict[str, Any]:
     flat = difference._asdict() if difference else dict.fromkeys(Difference._fields)
-    flat["low"], flat["high"] = flat.pop("interval") or (None, None)
+    for kind in ("", "_uncorrected"):
+        flat[f"low{kind}"], flat[f"high{kind}"] = flat.pop(f"interval{kind}") or (None, None)
     return flat
 
 
@@ -104,7 +105,9 @@ def _suitable_metrics(block: Block, tested: bool) -> list[str]:
 def _test_cells(test: Difference | None, is_baseline: bool) -> list[str]:
     if test is None:
         return ["", "baseline" if is_baseline else "", ""]
-    interval = "[{:+.3f}, {:+.3f}]".format(*test.interval) if test.interval else "unbounded"
+    interval = "unbounded"
+    if ends := test.interval or test.interval_uncorrected:
+        interval = "[{:+.3f}, {:+.3f}]".format(*ends) + ("" if test.interval else "*")
     return [f"{test.difference:+.3f}", interval, "<.001" if test.p < 0.001 else f"{test.p:.3f}"]
 
 
@@ -123,8 +126,10 @@ def _test_notes(block: Block, tests: Sequence[Difference], family: int) -> list[
         )
     if family > 1:
         notes.append(f"Corrected for {family} comparisons: p by Holm, intervals by Bonferroni.")
-    if not all(test.interval for test in tests):
-        notes.append(f"Unbounded: too few {first.unit} to rule out any difference at this level.")
+    if any(test.interval_uncorrected and not test.interval for test in tests):
+        notes.append(f"* Not corrected: too few {first.unit} to bound {family} intervals at once.")
+    if not all(test.interval_uncorrected for test in tests):
+        notes.append(f"Unbounded: too few {first.unit} to rule out any difference.")
     if not all(test.same_clips for test in tests):
         notes.append("Where two runs tested different clips, diff uses those that both tested.")
     return notes

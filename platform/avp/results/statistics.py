@@ -15,35 +15,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 Values = NDArray[np.float64]
+Interval = tuple[float, float] | None
+"""None where there are too few units to rule any difference out."""
 
+ALPHA = 0.05
 RESAMPLES = 20_000
 _TIE = 1e-12
 
 
 class TestResult(NamedTuple):
     p: float
-    interval: tuple[float, float] | None
-    """None where there are too few units to rule any difference out."""
+    interval: Interval
+    family_interval: Interval
+    """Widened so that all of a family's intervals hold together (Bonferroni)."""
 
 
-def sign_flip_test(parts: Values, shares: Values, alpha: float = 0.05) -> TestResult:
+def sign_flip_test(parts: Values, shares: Values, family: int = 1) -> TestResult:
     """Test a difference that is the sum of ``parts``, one for each unit, against zero.
 
     ``shares`` sum to 1: how much of a uniform difference each unit would carry.
     """
     used = shares > 0
-    # The tails need enough draws to be resolved when many comparisons make alpha small.
-    draws = max(RESAMPLES, math.ceil(40 / alpha))
+    # The tails need enough draws to be resolved when many comparisons make them thin.
+    draws = max(RESAMPLES, math.ceil(40 * family / ALPHA))
     sums = _halves(np.column_stack([parts[used], shares[used]]), draws)
     estimates = np.sort(sums[:, 0] / sums[:, 1])
     # The swap of no unit at all is one of the outcomes, and always as extreme as itself.
     outcomes = len(estimates) + 1
     beyond = min(int((estimates <= _TIE).sum()), int((estimates >= -_TIE).sum()))
     p = min(1.0, 2 * (beyond + 1) / outcomes)
-    tail = math.floor(alpha * outcomes / 2 + _TIE)
-    if tail == 0:
-        return TestResult(p, None)
-    return TestResult(p, (float(estimates[tail - 1]), float(estimates[-tail])))
+
+    def interval(alpha: float) -> Interval:
+        tail = math.floor(alpha * outcomes / 2 + _TIE)
+        return (float(estimates[tail - 1]), float(estimates[-tail])) if tail else None
+
+    return TestResult(p, interval(ALPHA), interval(ALPHA / family))
 
 
 def _halves(units: Values, draws: int) -> Values:

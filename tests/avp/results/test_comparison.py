@@ -72,6 +72,13 @@ def test_too_few_subjects_give_no_interval(cli):
     assert "too few subjects" in cli("compare", "--baseline", 1).out
 
 
+def test_an_interval_that_cannot_be_corrected_is_marked(cli):
+    for _ in range(3):
+        log(clips=make_clips(subjects=6))
+    out = cli("compare", "--baseline", 1).out
+    assert (out.count("]*"), "* Not corrected" in out) == (2, True)
+
+
 def test_a_name_is_the_baseline_of_each_block(cli):
     for data in "xy":
         log(name="plain", data_hash=data), log(name="new", data_hash=data)

@@ -45,13 +45,20 @@ def test_many_clips_give_mcnemars_p_and_the_t_interval():
 
 @given(st.lists(st.integers(-5, 9), min_size=6, max_size=12))
 def test_the_interval_excludes_zero_just_when_p_is_small(values):
-    p, (low, high) = sign_flip_test(*even(values))
+    p, (low, high), _ = sign_flip_test(*even(values))
     assert (low > 1e-9 or high < -1e-9) == (p <= 0.05)
     assert low - 1e-9 <= np.mean(values) <= high + 1e-9
 
 
 def test_five_subjects_cannot_show_a_difference():
-    assert sign_flip_test(*even([1.0] * 5)) == (2 / 32, None)
+    assert sign_flip_test(*even([1.0] * 5)) == (2 / 32, None, None)
+
+
+def test_a_family_of_comparisons_widens_the_interval_as_bonferroni_does():
+    values = np.random.default_rng(0).normal(size=200)
+    reference = stats.ttest_1samp(values, 0).confidence_interval(0.99)
+    found = sign_flip_test(*even(values), family=5).family_interval
+    assert found == pytest.approx(tuple(reference), abs=0.01)
 
 
 def test_holm_matches_a_worked_example():
