@@ -10,9 +10,13 @@ from .arrays import Bools as Bools
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints
 from .arrays import allocate as allocate
+from .cache_parts import cache_usage as cache_usage
+from .cache_parts import clear_cache as clear_cache
 from .calibration import fit_temperature as fit_temperature
 from .calibration import probabilities as probabilities
 from .catalogue import plugins as plugins
+from .checking.corpus import check as check
+from .checking.findings import Findings as Findings
 from .clips import Clip as Clip
 from .clips import Corpus as Corpus
 from .config import Config as Config
@@ -34,6 +38,7 @@ from .contracts.learning import Trace as Trace
 from .contracts.learning import Training as Training
 from .contracts.reading import Reader as Reader
 from .contracts.state import State as State
+from .dataset import subject_codes as subject_codes
 from .errors import AvpError as AvpError
 from .errors import BadFileError as BadFileError
 from .errors import InputError as InputError
@@ -41,6 +46,8 @@ from .errors import listing as listing
 from .errors import require as require
 from .errors import unknown as unknown
 from .evaluation import mean_recall as mean_recall
+from .export import Export as Export
+from .export import features as features
 from .filetypes import MEDIA_SUFFIXES as MEDIA_SUFFIXES
 from .filetypes import find_files as find_files
 from .filetypes import is_video as is_video
@@ -51,10 +58,12 @@ from .locations import replacing as replacing
 from .media import SAMPLE_RATE as SAMPLE_RATE
 from .media import Media as Media
 from .media import Track as Track
+from .media.track import PAPER_POINTS as PAPER_POINTS
 from .numerals import parse_seconds as parse_seconds
 from .progress import Progress as Progress
 from .recipe import recipes as recipes
 from .report.page import write_report as write_report
+from .rerunning import rerun as rerun
 from .results.comparison import compare as compare
 from .results.deletion import delete as delete
 from .results.details import show as show

@@ -18,7 +18,11 @@ COMMANDS = (
     "compare",
     "show",
     "report",
+    "rerun",
     "delete",
+    "check",
+    "features",
+    "cache",
     "recipes",
     "plugins",
 )

@@ -27,6 +27,8 @@ class Media:
         self.clip = clip
         self.notes: list[str] = []
         """What the user should know about the streams read so far, such as a lost face."""
+        self.faces = 0
+        """The most faces in view at once, known once ``face`` has been read."""
         self._shared: dict[Hashable, Any] = {}
 
     @classmethod
@@ -51,11 +53,11 @@ class Media:
         lag = _video_offset(clip)
         start, end = (clip.start or 0.0) + lag, None if clip.end is None else clip.end + lag
         if clip.landmarks:
-            whole, faces = landmarks.read_landmarks(path)
+            whole, self.faces = landmarks.read_landmarks(path)
         else:
             from avp.media.tracking import track_video
 
-            whole, faces = track_video(path, max(start, 0.0), end)
+            whole, self.faces = track_video(path, max(start, 0.0), end)
         if end is None:
             # The clip lasts as long as its sound, even if the track stops early.
             sounds = stream_files(clip, "face")[1:]
@@ -69,7 +71,7 @@ class Media:
         place = Path(path).name + span
         if track.lost.all():
             raise BadFileError(path, f"no face was found in it{span}")
-        if faces > 1:
+        if self.faces > 1:
             self.notes.append(f"{place}: several faces are in view; the most prominent is used.")
         if track.lost.any():
             self.notes.append(f"{place}: the face is lost for {track.lost.mean():.0%} of the clip.")
