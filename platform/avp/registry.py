@@ -92,15 +92,18 @@ class Registry:
                 f"The {kind} '{name}' is provided by both {providers}. Uninstall or rename one."
             )
         if not matches:
-            broken = "".join(
-                f"\nThe plugin {plugin} could not be loaded: {why}"
-                for plugin, why in self.broken.items()
-            )
-            raise InputError(f"{unknown(kind, name, self.names(kind))}{broken}")
+            raise InputError(f"{unknown(kind, name, self.names(kind))}{self.broken_report()}")
         return matches[0]
 
     def get(self, kind: Kind, name: str) -> Any:
         return self.entry(kind, name).value
+
+    def broken_report(self) -> str:
+        """A line for each broken plugin, to follow a message about a name that was not found."""
+        return "".join(
+            f"\nThe plugin {plugin} could not be loaded: {why}"
+            for plugin, why in self.broken.items()
+        )
 
 
 @functools.cache

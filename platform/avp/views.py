@@ -163,11 +163,15 @@ class Samples:
         return len(self.subjects)
 
     def take(self, clips: Ints) -> Samples:
-        return Samples({n: view.take(clips) for n, view in self.views.items()}, self.subjects[clips])
+        return Samples(
+            {n: view.take(clips) for n, view in self.views.items()}, self.subjects[clips]
+        )
 
     def part(self, clips: slice) -> Samples:
         """Consecutive clips, without a copy."""
-        return Samples({n: view.part(clips) for n, view in self.views.items()}, self.subjects[clips])
+        return Samples(
+            {n: view.part(clips) for n, view in self.views.items()}, self.subjects[clips]
+        )
 
     def blocks(self) -> Iterator[tuple[slice, Samples]]:
         """The samples a few megabytes at a time, each with the clips that it covers."""

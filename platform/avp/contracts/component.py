@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import inspect
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,7 +39,7 @@ class Component:
         fields = {field.name: field for field in dataclasses.fields(cls)}
         for key in values.keys() - fields.keys():
             raise unknown("setting", f"{cls.name}.{key}", (f"{cls.name}.{f}" for f in fields))
-        hints = _hints(cls) if values else {}
+        hints = type_hints(cls) if values else {}
         return cls(**{
             key: validate(f"{cls.name}.{key}", value, hints[key], fields[key].metadata)
             for key, value in values.items()
@@ -50,10 +49,6 @@ class Component:
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
         """An instance from those of a run's ``name.key`` settings that carry its name."""
         return cls.configure(settings_under(cls.name, settings))
-
-    @classmethod
-    def summary(cls) -> str:
-        return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
 
     def settings(self) -> dict[str, Any]:
         """Every setting, as JSON values."""
@@ -120,5 +115,5 @@ def _words(options: tuple[Any, ...]) -> list[str]:
 
 
 @functools.cache
-def _hints(cls: type) -> dict[str, Any]:
+def type_hints(cls: type) -> dict[str, Any]:
     return typing.get_type_hints(cls)
