@@ -1,1 +1,13 @@
 """The built-in transforms."""
+
+from __future__ import annotations
+
+import avp
+
+
+@avp.hookimpl
+def avp_transforms() -> list[type[avp.Transform]]:
+    from avp_plugins.transforms.scale import Scale
+    from avp_plugins.transforms.shape import Shape
+
+    return [Scale, Shape]
