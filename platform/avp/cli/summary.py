@@ -27,9 +27,12 @@ def print_runs(summaries: Sequence[RunSummary]) -> None:
     from avp.results.tables import Table
 
     tables = comparison_tables(Comparison(make_blocks(summaries)))
-    if len(summaries) == 1 and (views := views_table(summaries[0])).rows:
-        tables.append(views)
-    if notes := list(dict.fromkeys(note for run in summaries for note in run.notes)):
+    notes = list(dict.fromkeys(note for run in summaries for note in run.notes))
+    if len(summaries) == 1:
+        (run,) = summaries
+        tables += [views] if (views := views_table(run)).rows else []
+        notes.insert(0, f"{run.items} clips were scored. 'avp show {run.id}' has the details.")
+    if notes:
         tables.append(Table("", [], [], notes=notes))
     print_tables(tables)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from avp.report.drawing import COLOURS, Plot, add_legend, label, new_axes
 from avp.results.blocks import Block, Difference, differing
 from avp.results.comparison import Comparison
+from avp.results.comparison_tables import against
 from avp.results.pivot import Line, make_grid
 from avp.results.tables import heading, setting_text
 from avp.store import Run
@@ -30,12 +31,8 @@ def block_plots(
         yield _intervals(block, tests[-MOST_INTERVALS:])
 
 
-def _context(block: Block) -> str:
-    return "\n".join(label(part, 90) for part in block.title.rsplit("; ", 1))
-
-
 def _sweep(block: Block, name: str, key: str, every: Sequence[Line], metric: str) -> Plot:
-    figure, axes = new_axes(f"{heading(metric)} by {key}", _context(block), 5.6, 3.4)
+    figure, axes = new_axes(f"{heading(metric)} by {key}", block.title, 4.8, 3.4)
     lines = every[-MOST_CURVES:]
     namesakes = Counter(line.name for line in lines)
     handles, names = [], []
@@ -67,11 +64,8 @@ def _sweep(block: Block, name: str, key: str, every: Sequence[Line], metric: str
 
 def _intervals(block: Block, tests: Sequence[tuple[Run, Difference]]) -> Plot:
     first = tests[0][1]
-    against = "its control"
-    if isinstance(block.baseline, Run):
-        against = f"run {block.baseline.id}, {label(block.baseline.name)}"
-    title = f"{heading(first.metric)} against {against}"
-    figure, axes = new_axes(title, _context(block), 4.6, 0.7 + 0.22 * len(tests))
+    title = f"{heading(first.metric)} against {against(block)}"
+    figure, axes = new_axes(title, block.title, 4.2, 0.7 + 0.22 * len(tests))
     for at, (_, test) in enumerate(tests):
         colour = COLOURS[0] if test.p <= 0.05 else "#777777"
         axes.plot(test.difference, at, "o", color=colour, markersize=6)
@@ -91,6 +85,7 @@ def _intervals(block: Block, tests: Sequence[tuple[Run, Difference]]) -> Plot:
     axes.set_yticks(range(len(tests)), names)
     axes.set(ylim=(len(tests) - 0.4, -0.6), xlabel=f"difference in {label(heading(first.metric))}")
     axes.grid(axis="x")
+    axes.locator_params(axis="x", nbins=6)
     caption = (
         "Paired differences with 95% intervals: thick for each alone, thin when corrected for "
         "all comparisons. Blue: corrected p of 0.05 or less."

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -60,7 +61,8 @@ def new_axes(title: str, context: str, width: float, height: float) -> tuple[Fig
     """``context`` carries the run's marks, so that an exported figure keeps them."""
     figure = Figure(figsize=(width, height))
     axes = figure.add_subplot()
-    axes.set_title(f"{label(title, 70)}\n{printable(context)}", loc="left")
+    lines = textwrap.wrap(printable(context), max(40, int(12 * width)), break_on_hyphens=False)
+    axes.set_title("\n".join([label(title, 70), *lines]), loc="left")
     return figure, axes
 
 

@@ -16,7 +16,8 @@ from avp.report.drawing import Plot, saved, styled
 from avp.report.listening import clip_audio
 from avp.report.run_plots import frame_plot, run_plots
 from avp.results import detail_tables as tables
-from avp.results.comparison import AUTO, compare
+from avp.results.baselines import AUTO
+from avp.results.comparison import compare
 from avp.results.comparison_tables import comparison_tables
 from avp.results.details import Details
 from avp.results.selection import RunName
@@ -70,7 +71,9 @@ def write_report(
         swept = store.sweep_keys()
         blocks = [
             (table, [gallery.add(plot) for plot in block_plots(block, comparison, swept)])
-            for block, table in zip(comparison.blocks, comparison_tables(comparison), strict=True)
+            for block, table in zip(
+                comparison.blocks, comparison_tables(comparison, page=True), strict=True
+            )
         ]
         sections = []
         for run in detailed:

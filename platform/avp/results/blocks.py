@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from avp.store import Run
@@ -44,7 +44,8 @@ class Block:
     runs: list[Run]
     apart: str | None
     """Why these are not in an earlier block."""
-    baseline: Run | str | None = None
+    baselines: dict[int, Run | None] = field(default_factory=dict)
+    """By id, the run that each run is tested against, or None for its own control."""
 
     @property
     def title(self) -> str:
@@ -65,6 +66,11 @@ class Block:
         words.append(shared("normalize") and f"normalize {shared('normalize')}")
         marks = f" ({', '.join(self.marks)})" if self.marks else ""
         return f"{'; '.join(filter(None, words))}{marks}".strip()
+
+    @property
+    def references(self) -> dict[int, Run]:
+        """The runs that serve as baselines, by id."""
+        return {run.id: run for run in self.baselines.values() if run}
 
     @property
     def marks(self) -> list[str]:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from avp.errors import InputError, unknown
-from avp.results.blocks import CONTROL, Block, Difference, differing, make_blocks
-from avp.results.selection import RunName, check_keys, find_runs, metric_names, sort_key, value_of
+from avp.results.baselines import AUTO, with_baselines
+from avp.results.blocks import Block, Difference, differing, make_blocks
+from avp.results.selection import RunName, check_keys, metric_names, named_runs, sort_key, value_of
 from avp.results.where import Where
 from avp.store import Run, Store
-
-AUTO = "auto"
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Comparison:
     differences: Mapping[int, Difference] = field(default_factory=dict)
     """From the baseline, by run."""
     pivot: Sequence[str] = ()
+    tested: bool = False
+    """Whether a baseline was asked for."""
 
     @property
     def metric(self) -> str:
@@ -89,7 +90,12 @@ def compare(
         if baseline is None:
             comparison = Comparison(make_blocks(chosen, across), metrics, pivot=across)
         else:
-            comparison = _tested(store, stored, chosen, str(baseline), metrics)
+            # Only here does comparing need numpy, which is slow to import.
+            from avp.results.significance import differences
+
+            blocks = with_baselines(chosen, stored, str(baseline))
+            tests = differences(store, blocks, Comparison(blocks, metrics).metric)
+            comparison = Comparison(blocks, metrics, tests, tested=bool(tests) or baseline != AUTO)
     # After the tests, so that showing only the best does not escape the correction for the rest.
     for block in comparison.blocks:
         _arrange(block, sort or (comparison.metric if top else None), top)
@@ -100,7 +106,7 @@ def choose(
     stored: Sequence[Run], runs: RunName | Sequence[RunName], where: str | Sequence[str]
 ) -> list[Run]:
     """The runs named, or else all, that match every expression."""
-    chosen = _named(stored, _many(runs)) or list(stored)
+    chosen = named_runs(_many(runs), stored) or list(stored)
     for expression in map(Where, _many(where)):
         if stored:
             check_keys(expression.keys, stored)
@@ -112,50 +118,6 @@ def _many(value: RunName | Sequence[RunName]) -> list[str]:
     return [str(value)] if isinstance(value, int | str) else [str(one) for one in value]
 
 
-def _named(stored: Sequence[Run], names: Sequence[RunName]) -> list[Run]:
-    by_id = {run.id: run for run in stored}
-    return [by_id[found] for found in find_runs(names, {run.id: run.name for run in stored})]
-
-
-def _tested(
-    store: Store, stored: Sequence[Run], chosen: list[Run], baseline: str, metrics: Sequence[str]
-) -> Comparison:
-    # Only here does comparing need numpy, which takes as long to import as all the rest.
-    from avp.results.baseline import differences
-
-    if baseline in (CONTROL, AUTO):
-        blocks = make_blocks(chosen)
-        for block in blocks:
-            finished = [run for run in block.runs if run.status == "finished"]
-            if baseline == CONTROL or (finished and all(run.has_control for run in finished)):
-                block.baseline = CONTROL
-            elif finished:
-                block.baseline = finished[0]
-        if baseline == CONTROL and not any(run.has_control for run in chosen):
-            raise InputError("None of these runs has a control. Semi-supervised runs do.")
-    else:
-        blocks = _with_baselines(chosen, _named(stored, [baseline]), baseline)
-    metric = Comparison(blocks, metrics).metric
-    return Comparison(blocks, metrics, differences(store, blocks, metric))
-
-
-def _with_baselines(chosen: list[Run], named: Sequence[Run], baseline: str) -> list[Block]:
-    """Each block's baseline is the newest finished run in it that has the name."""
-    candidates = {run.id for run in named if run.status == "finished"}
-    if not candidates:
-        raise InputError(f"The baseline '{baseline}' has no results: it is {named[-1].status}.")
-    shown = {run.id for run in chosen}
-    blocks = make_blocks([*chosen, *(run for run in named if run.id in candidates - shown)])
-    for block in blocks:
-        matching = [run for run in block.runs if run.id in candidates]
-        best = max(matching, key=lambda run: (run.id in shown, run.id), default=None)
-        block.baseline = best
-        block.runs = [run for run in block.runs if run.id in shown or run is best]
-    # A name may match runs on other data. They are shown only if none at all is comparable.
-    wanted = [block for block in blocks if any(run.id in shown for run in block.runs)]
-    return wanted if any(block.baseline for block in wanted) else blocks
-
-
 def _arrange(block: Block, sort: str | None, top: int | None) -> None:
     if sort:
         key = sort.removeprefix("-")
@@ -164,4 +126,6 @@ def _arrange(block: Block, sort: str | None, top: int | None) -> None:
         known.sort(key=lambda run: sort_key(value_of(run, key)), reverse=descending)
         block.runs = known + [run for run in block.runs if value_of(run, key) is None]
     if top:
-        block.runs = [run for at, run in enumerate(block.runs) if at < top or run is block.baseline]
+        best = block.runs[:top]
+        needed = {other.id for run in best if (other := block.baselines.get(run.id))}
+        block.runs = best + [run for run in block.runs[top:] if run.id in needed]

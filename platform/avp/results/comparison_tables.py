@@ -5,24 +5,25 @@ from collections.abc import Sequence
 from typing import Any
 
 from avp.errors import listing
-from avp.results.blocks import CONTROL, TITLED, Block, Difference, differing
+from avp.results.blocks import TITLED, Block, Difference, differing
 from avp.results.comparison import Comparison
 from avp.results.pivot import pivot_records, pivot_table
 from avp.results.selection import FIELDS, metric_names
-from avp.results.tables import Table, heading, measured, run_name, setting_text
-from avp.store import Run
+from avp.results.tables import Table, heading, measured, run_name, setting_text, with_legend
+
+_LONGEST_SETTING = 30
 
 
-def comparison_tables(comparison: Comparison) -> list[Table]:
-    """A table for each block, numbered if there are several."""
+def comparison_tables(comparison: Comparison, *, page: bool = False) -> list[Table]:
+    """A table for each block, numbered if there are several. A ``page`` has room for more."""
     tables = []
     for block in comparison.blocks:
         title = f"{block.number}. {block.title}" if len(comparison.blocks) > 1 else block.title
         if comparison.pivot:
             tables.append(pivot_table(block, title, comparison.pivot, comparison.metric))
         else:
-            tables.append(_table(block, title, comparison))
-    return tables
+            tables.append(_table(block, title, comparison, page))
+    return [with_legend(table, _LONGEST_SETTING) for table in tables]
 
 
 def comparison_records(comparison: Comparison, *, every_setting: bool) -> list[dict[str, Any]]:
@@ -54,9 +55,9 @@ def _flat(difference: Difference | None) -> dict[str, Any]:
     return flat
 
 
-def _table(block: Block, title: str, comparison: Comparison) -> Table:
+def _table(block: Block, title: str, comparison: Comparison, page: bool) -> Table:
     tests = {run.id: test for run in block.runs if (test := comparison.differences.get(run.id))}
-    metrics = comparison.metrics or _suitable_metrics(block, bool(tests))
+    metrics = comparison.metrics or (["uar"] if tests and not page else _suitable_metrics(block))
     keys = [
         key
         for key in differing(block.runs)
@@ -79,21 +80,23 @@ def _table(block: Block, title: str, comparison: Comparison) -> Table:
     if block.runs[0].transductive and "label_budget" in keys:
         notes.append("The clips tested are those left unlabelled, so they differ by budget.")
     if tests:
-        headers += ["diff", "95% interval", "p"]
+        headers += ["diff" if len(metrics) == 1 else f"{heading(comparison.metric)} diff"]
+        headers += ["95% interval", "p"]
+        references = block.references
         for row, run in zip(rows, block.runs, strict=True):
-            row += _test_cells(tests.get(run.id), run is block.baseline)
+            row += _test_cells(tests.get(run.id), run.id in references)
         notes += _test_notes(block, list(tests.values()), len(comparison.differences))
-    elif not block.baseline and any(other.baseline for other in comparison.blocks):
-        notes.append("Not tested: the baseline is not comparable with these runs.")
-    return Table(title, headers, rows, 2 + len(keys), len(keys), notes)
+    if comparison.tested:
+        done = {*tests, *block.references}
+        if untested := [run.id for run in block.runs if run.metrics and run.id not in done]:
+            notes.append(f"Not tested, for want of a comparable baseline: {listing(untested)}.")
+    return Table(title, headers, rows, 2 + len(keys), len(keys), notes, name_column=1)
 
 
-def _suitable_metrics(block: Block, tested: bool) -> list[str]:
+def _suitable_metrics(block: Block) -> list[str]:
     finished = [run for run in block.runs if run.metrics]
-    if tested:
-        return ["uar", "control.uar"] if block.baseline == CONTROL else ["uar"]
     if any(run.has_control for run in finished):
-        return ["uar", "control.uar", "accuracy", "f1"]
+        return ["uar", "control.uar", "accuracy"]
     if finished and finished[0].settings.get("test_data"):
         # Two classes across corpora is the first paper's Table 1, so it takes that shape.
         by_class = [name for name in finished[0].metrics if name.startswith("f1.")]
@@ -111,12 +114,19 @@ def _test_cells(test: Difference | None, is_baseline: bool) -> list[str]:
     return [f"{test.difference:+.3f}", interval, "<.001" if test.p < 0.001 else f"{test.p:.3f}"]
 
 
+def against(block: Block) -> str:
+    """What the runs of a block are tested against."""
+    references = list(block.references.values())
+    if len(references) > 1:
+        return f"{references[0].name} with the same {listing(differing(references), 3)}"
+    return f"run {references[0].id}, {references[0].name}" if references else "its own control"
+
+
 def _test_notes(block: Block, tests: Sequence[Difference], family: int) -> list[str]:
     first = tests[0]
-    against = f"run {block.baseline.id}" if isinstance(block.baseline, Run) else "its own control"
     units = listing(Counter(sorted(test.units for test in tests)), 3)
     notes = [
-        f"diff: {heading(first.metric)} less that of {against}, paired. The test resamples "
+        f"diff: {heading(first.metric)} less that of {against(block)}. The paired test resamples "
         f"{units} {first.unit} after averaging repeats."
     ]
     if first.unit == "clips":

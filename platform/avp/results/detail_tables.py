@@ -55,7 +55,11 @@ def views_table(run: Run) -> Table:
         for view in dict.fromkeys(name.rpartition(".")[0] for name in names)
     ]
     pairs = [value for name, value in run.metrics.items() if name.startswith("disagreement.")]
-    notes = [f"Two views disagree on {sum(pairs) / len(pairs):.0%} of clips."] if pairs else []
+    notes = (
+        [f"On average, two views disagree on {sum(pairs) / len(pairs):.0%} of clips."]
+        if pairs
+        else []
+    )
     return Table("Each view alone", ["view", "predictor", "accuracy", "UAR"], rows, 2, notes=notes)
 
 

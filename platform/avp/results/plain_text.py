@@ -3,15 +3,17 @@
 rich's tables shorten cells that do not fit, and take seconds over a few thousand runs.
 """
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
-from avp.results.tables import Table, printable
+from avp.results.tables import Table, printable, spell_settings, with_legend
 
 _GAP = "  "
+_INDENT = " " * 5
 _NARROWEST_LABEL = 16
 
 Rows = Sequence[Sequence[str]]
@@ -23,30 +25,46 @@ def plain_text(tables: Sequence[Table], width: int, bold: Callable[[str], str] =
 
 
 def _lines(table: Table, width: int, bold: Callable[[str], str]) -> Iterator[str]:
-    yield from map(bold, _wrap(printable(table.title), width) if table.title else [])
+    title = printable(table.title)
+    # A long title breaks before its marks, so that they stay in one piece.
+    for part in [title] if _size(title) <= width else re.split(r" (?=\([^(]*$)", title):
+        yield from map(bold, _wrap(part, width) if part else [])
     if table.rows:
-        yield from _body(table, width)
+        rows, widths = _measured(table, width)
+        if table.settings and _span(widths) > width and (short := with_legend(table)) is not table:
+            table = short
+            rows, widths = _measured(table, width)
+        yield from _body(table, rows, widths, width)
     for note in table.notes:
         yield from _wrap(printable(note), width)
 
 
-def _body(table: Table, width: int) -> Iterator[str]:
+def _measured(table: Table, width: int) -> tuple[Rows, list[int]]:
     rows = [[printable(cell) for cell in row] for row in (table.headers, *table.rows)]
-    widths = [max(map(_size, column)) for column in zip(*rows, strict=True)]
+    widths = []
+    for at, (header, *cells) in enumerate(zip(*rows, strict=True)):
+        head = _size(header) if at < table.labels else min(_size(header), _NARROWEST_LABEL)
+        widest = max(head, *map(_size, cells))
+        widths.append(widest if at < table.labels else min(widest, width // 2))
+    return rows, widths
+
+
+def _span(widths: Sequence[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
+
+
+def _body(table: Table, rows: Rows, widths: list[int], width: int) -> Iterator[str]:
     labels, numbers = list(range(table.labels)), list(range(table.labels, len(widths)))
 
     def span(columns: Sequence[int]) -> int:
-        return sum(widths[at] + len(_GAP) for at in columns) - len(_GAP)
+        return _span([widths[at] for at in columns])
 
-    # First settings move under their rows, then long labels wrap, then numbers go in panels.
-    under = [""] * len(rows)
-    if table.settings and span(labels + numbers) > width:
-        labels, moved = labels[: -table.settings], labels[-table.settings :]
-        under[1:] = [
-            " ".join([f"{rows[0][at]}={row[at]}" for at in moved if row[at]]) for row in rows[1:]
-        ]
-    for at in numbers:
-        widths[at] = min(widths[at], max(12, *(_size(row[at]) for row in rows[1:])), width // 2)
+    # First settings move under their rows, then long labels wrap, then the numbers go in panels.
+    moved = []
+    for at in sorted(table.setting_columns, key=lambda at: -widths[at]):
+        if span(labels + numbers) > width:
+            labels.remove(at)
+            moved.append(at)
     while span(labels + numbers[:1]) > width or (
         span(labels + numbers) > width and max(widths[at] for at in labels) > _NARROWEST_LABEL
     ):
@@ -56,17 +74,16 @@ def _body(table: Table, width: int) -> Iterator[str]:
         if span([*labels, *panels[-1], at]) > width:
             panels.append([])
         panels[-1].append(at)
-    indent = " " * (min(widths[0] + len(_GAP), 8) if len(labels) > 1 else 2)
     for index, panel in enumerate(panels):
         layout = [(at, widths[at], at in panel) for at in labels + panel]
         if index:
             yield ""
         yield from _row(rows[0], layout)
         yield "─" * span(labels + panel)
-        for row, extra in zip(rows[1:], under[1:], strict=True):
+        for row in rows[1:]:
             yield from _row(row, layout)
-            if extra and not index:
-                yield from [indent + line for line in _wrap(extra, width - len(indent))]
+            if moved and (spelt := spell_settings(rows[0], row, moved)):
+                yield from [_INDENT + line for line in _wrap(spelt, width - len(_INDENT))]
 
 
 def _row(row: Sequence[str], layout: Sequence[tuple[int, int, bool]]) -> list[str]:

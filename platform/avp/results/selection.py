@@ -17,9 +17,11 @@ FIELDS = (
 _IDS = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 
-def find_runs(wanted: Iterable[RunName], names: Mapping[int, str]) -> list[int]:
-    """The ids that ``wanted`` stands for, in the order asked for and each once."""
-    return list(dict.fromkeys(found for one in wanted for found in _find(str(one), names)))
+def named_runs(wanted: Iterable[RunName], stored: Sequence[Run]) -> list[Run]:
+    """The runs that ``wanted`` stands for, in the order asked for and each once."""
+    by_id, names = {run.id: run for run in stored}, {run.id: run.name for run in stored}
+    ids = dict.fromkeys(found for one in wanted for found in _find(str(one), names))
+    return [by_id[found] for found in ids]
 
 
 def find_run(wanted: RunName, names: Mapping[int, str]) -> int:

@@ -1,12 +1,13 @@
 """A table of results, before any format is chosen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from avp.store import Run
 
 _HEADINGS = {"uar": "UAR", "f1": "F1", "auc": "AUC"}
+_LONGEST_LEGEND = 8
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,45 @@ class Table:
     labels: int = 1
     """How many leading columns say what a row is. The rest hold numbers."""
     settings: int = 0
-    """How many of those, at their end, a narrow terminal may move to a line under the row."""
+    """How many of those, at their end, a narrow terminal may move out of the table."""
     notes: Sequence[str] = ()
+    name_column: int = 0
+
+    @property
+    def setting_columns(self) -> range:
+        return range(self.labels - self.settings, self.labels)
+
+
+def with_legend(table: Table, longer_than: int = 0) -> Table:
+    """Move the settings that follow from a row's name into a note for each name."""
+    name = table.name_column
+    named = {row[name]: row for row in table.rows}
+    moved = [
+        at
+        for at in (table.setting_columns if len(named) <= _LONGEST_LEGEND else ())
+        if all(row[at] == named[row[name]][at] for row in table.rows)
+        and any(len(row[at]) > longer_than for row in named.values())
+    ]
+    if not moved:
+        return table
+    spelt = {key: spell_settings(table.headers, row, moved) for key, row in named.items()}
+    headers, *rows = (
+        [cell for at, cell in enumerate(row) if at not in moved]
+        for row in (table.headers, *table.rows)
+    )
+    return replace(
+        table,
+        headers=headers,
+        rows=rows,
+        labels=table.labels - len(moved),
+        settings=table.settings - len(moved),
+        notes=[*(f"{key}: {text}." for key, text in spelt.items() if text), *table.notes],
+    )
+
+
+def spell_settings(headers: Sequence[str], row: Sequence[str], columns: Sequence[int]) -> str:
+    # A space after each comma lets a long list break between its items.
+    return "; ".join([f"{headers[at]}={row[at].replace(',', ', ')}" for at in columns if row[at]])
 
 
 def printable(text: str) -> str:

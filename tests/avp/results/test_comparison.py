@@ -41,7 +41,7 @@ def test_runs_on_other_data_folds_or_normalisation_are_kept_apart_and_untested(c
     reasons = re.findall(r"Kept apart from table 1: different (.*?)\.", words(cli("compare").out))
     changed = "data (the same name, but other clips, labels or files)"
     assert reasons == [changed, "folds (seed 1)", "normalisation"]
-    assert "not comparable" in cli("compare", 2, "--baseline", 1).out
+    assert "want of a comparable baseline" in cli("compare", 2, "--baseline", 1).out
 
 
 def test_a_baseline_gives_corrected_paired_differences(db, cli):
@@ -84,6 +84,16 @@ def test_a_name_is_the_baseline_of_each_block(cli):
         log(name="plain", data_hash=data), log(name="new", data_hash=data)
     rows = cli("compare", "new", "--baseline", "plain", *JSON).json
     assert {row["id"]: row["paired"]["baseline"] for row in rows if row["paired"]} == {2: 1, 4: 3}
+
+
+def test_a_name_that_covers_a_sweep_tests_like_against_like(cli):
+    for name, budget in (("self", 10), ("self", 20), ("co", 10), ("co", 20), ("co", 30)):
+        log(name=name, settings={"label_budget": budget})
+    rows = cli("compare", "--baseline", "self", *JSON).json
+    assert {row["id"]: row["paired"]["baseline"] for row in rows if row["paired"]} == {3: 1, 4: 2}
+    out = words(cli("compare", "--baseline", "self").out)
+    assert "self with the same label_budget" in out
+    assert "comparable baseline: 5." in out
 
 
 def test_a_run_is_tested_against_its_own_control(cli):
