@@ -10,8 +10,8 @@ import numpy as np
 from avp.arrays import Floats, allocate
 from avp.clips import Clip
 from avp.errors import BadFileError, listing
+from avp.filetypes import MEDIA_SUFFIXES
 from avp.memo import last_file
-from avp.numerals import parse_seconds
 from avp.tables import BLOCK_CELLS, Row, Table, column_key, open_table
 from avp.textfiles import blaming
 from avp.views import Rows
@@ -46,6 +46,14 @@ def has_clock(path: str) -> bool:
         return table.find(*_CLOCKS, "start") is not None
 
 
+def column_names(path: str) -> tuple[str, ...]:
+    """The names of a file's features, in its order; blank where it has none."""
+    if path.lower().endswith((".npy", *HTK_SUFFIXES)):
+        return ("",) * _read_file(path).values.shape[1]
+    with open_table(path, _BOOKKEEPING) as table:
+        return tuple(table.header[column] for column in _feature_columns(table))
+
+
 def read_clip_table(path: str, clips: Sequence[Clip]) -> Floats:
     """``(clips, dim)`` from a table with a row for each clip, and NaN for missing cells.
 
@@ -65,7 +73,7 @@ def read_clip_table(path: str, clips: Sequence[Clip]) -> Floats:
         while block := list(itertools.islice(rows, max(BLOCK_CELLS // len(columns), 1))):
             starts = [[0.0]] * len(block)
             if start is not None:
-                starts = table.parse(block, [start], parse_seconds)
+                starts = table.parse(block, [start], [start])
             names += [(c[key].strip("'"), s[0]) for (_, c), s in zip(block, starts, strict=True)]
             blocks.append(_finite(path, _parse_block(table, block, columns)))
     places = np.array(_join(path, names, clips), np.int64)
@@ -118,8 +126,6 @@ def _posix(name: str) -> str:
 
 
 def _file_key(name: str, start: float) -> tuple[str, float]:
-    from avp.filetypes import MEDIA_SUFFIXES
-
     file = PurePosixPath(_posix(name))
     stem = file.stem if file.suffix.lower() in MEDIA_SUFFIXES else file.name
     return stem, 0.0 if np.isnan(start) else round(start, 3)
@@ -152,7 +158,9 @@ def _read_file(path: str) -> Rows:
     values, times = read(path)
     if not values.size:
         raise BadFileError(path, "it has no frames")
-    if times is not None and not (np.isfinite(times).all() and (np.diff(times) > 0).all()):
+    if times is not None and not np.isfinite(times).all():
+        raise BadFileError(path, "a frame has no timestamp")
+    if times is not None and (np.diff(times) <= 0).any():
         raise BadFileError(path, "its times do not increase; it must hold one recording's frames")
     return Rows(values, times)
 
@@ -202,7 +210,7 @@ def _table(path: str) -> Rows:
         clock = [column for column in found if column is not None]
         success = [column for column in [table.find("success")] if column is not None]
         values, times = [np.zeros((0, len(columns)), np.float32)], [np.zeros(0)]
-        for block in table.numbers(columns + clock + success, parse_seconds):
+        for block in table.numbers(columns + clock + success, clock):
             values.append(_finite(path, block[:, : len(columns)]))
             if success:
                 values[-1][block[:, -1] == 0] = np.nan

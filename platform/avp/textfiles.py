@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,12 +41,13 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
         else:
             sample = sample[: sample.rfind(b"\n") // 2 * 2 + 2]
             file.seek(0)
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=1.0
-        ).best()
-        if match is None:
+        matches = charset_normalizer.from_bytes(
+            sample, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=math.inf
+        )
+        if not matches:
             raise BadFileError(path, "it is not text in UTF-8, UTF-16 or Windows-1252")
-        encoding = match.encoding.replace("utf_8", "utf_8_sig")
+        # The library ranks by how much the text looks like prose, which a table never does.
+        encoding = min((m.encoding for m in matches), key=ENCODINGS.index).replace("_8", "_8_sig")
         yield io.TextIOWrapper(source if whole else file, encoding)
 
 

@@ -8,7 +8,8 @@ from avp.numerals import decimal_mark, parse_seconds
 from avp.tables import open_table
 from avp.textfiles import open_text, read_text
 
-_AUDACITY = re.compile(r"\s*(-?[\d.,:]+)[\t ]+(-?[\d.,:]+)(?:[\t ](.*))?")
+_TIME = r"(-?[\d.,:]+(?:[eE][-+]?\d+)?)"
+_AUDACITY = re.compile(rf"\s*{_TIME}[\t ]+{_TIME}(?:[\t ](.*))?")
 _RTTM_SOUNDS = ("NON-LEX", "NON-SPEECH")
 
 
@@ -66,7 +67,7 @@ def read_event_table(path: str) -> Annotation:
         if start is None or end is None:
             raise BadFileError(path, "a table of events needs the columns start, end and label")
         columns, rows = [table.find(*names) for names in texts], list(table.rows())
-    spans = table.parse(rows, [start, end], parse_seconds)
+    spans = table.parse(rows, [start, end], [start, end])
     events = [
         Event(first, last, *("" if column is None else cells[column] for column in columns))
         for (_, cells), (first, last) in zip(rows, spans, strict=True)

@@ -104,16 +104,16 @@ def _groups(both: Inspected) -> Iterator[Group]:
 
 def _bad_files(both: Inspected) -> list[BadFile]:
     clips: dict[tuple[str, str], list[str]] = defaultdict(list)
-    usual = {}
-    for (view, dim), _ in reversed(
-        Counter(d for _, i in both for d in i.dims.items()).most_common()
-    ):
-        usual[view] = dim
+    layouts = Counter(layout for _, i in both for layout in i.columns.items())
+    usual = dict(layout for layout, _ in reversed(layouts.most_common()))
     for clip, inspection in both:
         odd = [
-            (clip.features[view], f"it has {dim} columns where most files have {usual[view]}")
-            for view, dim in inspection.dims.items()
-            if dim != usual[view]
+            (
+                clip.features[view],
+                f"its {own[0]} columns are not most files' {usual[view][0]}, in order",
+            )
+            for view, own in inspection.columns.items()
+            if own != usual[view]
         ]
         for fault in dict.fromkeys(inspection.bad + odd):
             clips[fault].append(clip.id)

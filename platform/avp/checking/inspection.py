@@ -10,9 +10,12 @@ import numpy as np
 from avp.arrays import Floats
 from avp.clips import Clip
 from avp.errors import BadFileError, InputError
+from avp.hashing import digest
 from avp.media import SAMPLE_RATE, Media, stream_files
+from avp.media.landmarks import read_landmarks
 from avp.media.probing import probe
-from avp.precomputed import read_frames
+from avp.media.track import frame_step
+from avp.precomputed import column_names, read_frames
 
 ENVELOPE_PARTS = 32
 SILENCE_DB = -90.0
@@ -38,7 +41,8 @@ class Inspection:
     several_faces: bool = False
     untracked: str | None = None
     """Why its video could not be searched for a face, when the file is not to blame."""
-    dims: dict[str, int] = field(default_factory=dict)
+    columns: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """For each precomputed view, the number of its columns and a hash of their names."""
 
     @property
     def silent(self) -> bool:
@@ -64,7 +68,9 @@ def _inspect(clip: Clip, tracking: bool) -> Inspection:
                 _watch(media, found)
     for view, path in clip.features.items():
         with _recording(found):
-            found.dims[view] = read_frames(path, clip.start, clip.end).values.shape[1]
+            read_frames(path, clip.start, clip.end)
+            names = column_names(path)
+            found.columns[view] = len(names), digest(names)
     return found
 
 
@@ -89,9 +95,6 @@ def _listen(media: Media, found: Inspection) -> None:
 
 def _compare_lengths(clip: Clip, found: Inspection) -> None:
     if clip.landmarks:
-        from avp.media.landmarks import read_landmarks
-        from avp.media.track import frame_step
-
         times = read_landmarks(clip.landmarks)[0].times
         pictures: float | None = float(times[-1]) + frame_step(times)
     elif (pictures := probe(clip.video or "").video) is None:

@@ -6,7 +6,6 @@ from avp.arrays import Floats
 from avp.errors import BadFileError, listing
 from avp.media.track import Track, frame_step
 from avp.memo import last_file
-from avp.numerals import parse_seconds
 from avp.tables import Table, open_table
 
 VERSION = 1
@@ -23,7 +22,7 @@ def read_landmarks(path: str) -> tuple[Track, int]:
         columns = _columns(table)
         success = table.find("success")
         times, points = [], []
-        for block in table.numbers(columns + ([] if success is None else [success]), parse_seconds):
+        for block in table.numbers(columns + ([] if success is None else [success]), columns[:1]):
             xy = block[:, 1 : len(columns)].astype(np.float32)
             failed = ~np.isfinite(xy).all(axis=1) | (xy[:, 2:] == xy[:, :-2]).all(axis=1)
             xy[failed if success is None else failed | (block[:, -1] == 0)] = np.nan

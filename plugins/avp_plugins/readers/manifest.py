@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,7 +117,12 @@ def locate(root: str, name: str) -> str:
     """An absolute path. It works on text, since pathlib is slow for long tables."""
     if name.startswith("~/"):
         return str(Path(name).expanduser())
-    return os.path.normpath(name if _is_absolute(name) else f"{root}/{name}")
+    path = os.path.normpath(name if _is_absolute(name) else f"{root}/{name}")
+    if name.isascii():
+        return path
+    # A Mac stores an accent apart from its letter, and its archives keep it so.
+    forms = (os.path.normpath(f"{root}/{unicodedata.normalize(f, name)}") for f in ("NFC", "NFD"))
+    return next(filter(os.path.exists, (path, *forms)), path)
 
 
 def _is_absolute(name: str) -> bool:
