@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from matplotlib.ticker import MaxNLocator
+
 from avp.report.drawing import COLOURS, Plot, add_legend, label, new_axes
 from avp.results.blocks import Block, Difference, differing
 from avp.results.comparison import Comparison
@@ -53,6 +55,7 @@ def _sweep(block: Block, name: str, key: str, every: Sequence[Line], metric: str
                 axes.errorbar(steps, means, spreads, fmt="none", ecolor=colour, alpha=0.4)
     axes.set(xlabel=label(key.replace("_", " ")), ylabel=label(heading(metric)))
     axes.grid(axis="y")
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=10, steps=[1, 2, 5, 10]))
     add_legend(axes, handles, names)
     caption = f"{heading(metric)} against {key}. Bars are one standard deviation over repeats."
     if any(name.endswith(", control") for name in names):

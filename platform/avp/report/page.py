@@ -27,7 +27,7 @@ from avp.version import __version__
 
 MOST_DETAILED = 40
 MOST_TESTED = 200
-ERRORS = 4
+ERRORS = 3
 
 
 class Report(NamedTuple):

@@ -79,13 +79,14 @@ def _trace(run: Run, index: int, name: str, curves: Mapping[str, Curve]) -> Plot
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
     axes.grid(axis="y")
     file = name.replace("_", "-") if name in TRACES else f"trace-{index}"
-    return Plot(f"run-{run.id}-{file}", f"{title} by {step}, as the mean over trials.", figure)
+    return Plot(f"run-{run.id}-{file}", f"{title}, as the mean over trials.", figure)
 
 
 def frame_plot(details: Details, rank: int, mistake: Mistake, frames: FrameScores) -> Plot:
     """How the true class and the predicted one fared in each frame of a misclassified clip."""
     run, scores = details.run, np.array(frames.scores)
     errors = run.settings.get("fusion") == "prediction"
+    errors &= run.settings.get("prediction.scoring", "error") == "error"
     figure, axes = new_axes(label(mistake.clip.id, 40), _context(run), 3.2, 1.4)
     roles = {mistake.clip.label: "true", mistake.predicted: "predicted"}
     handles, names = [], []

@@ -24,7 +24,7 @@ class Comparison:
     """From the baseline, by run."""
     pivot: Sequence[str] = ()
     tested: bool = False
-    """Whether a baseline was asked for."""
+    """Whether the user named a baseline, and so should hear of runs that it does not suit."""
 
     @property
     def metric(self) -> str:
@@ -95,7 +95,7 @@ def compare(
 
             blocks = with_baselines(chosen, stored, str(baseline))
             tests = differences(store, blocks, Comparison(blocks, metrics).metric)
-            comparison = Comparison(blocks, metrics, tests, tested=bool(tests) or baseline != AUTO)
+            comparison = Comparison(blocks, metrics, tests, tested=baseline != AUTO)
     # After the tests, so that showing only the best does not escape the correction for the rest.
     for block in comparison.blocks:
         _arrange(block, sort or (comparison.metric if top else None), top)

@@ -15,7 +15,7 @@ _LONGEST_SETTING = 30
 
 
 def comparison_tables(comparison: Comparison, *, page: bool = False) -> list[Table]:
-    """A table for each block, numbered if there are several. A ``page`` has room for more."""
+    """A table for each block, numbered if there are several. A ``page`` has room for more metrics."""
     tables = []
     for block in comparison.blocks:
         title = f"{block.number}. {block.title}" if len(comparison.blocks) > 1 else block.title
@@ -23,7 +23,7 @@ def comparison_tables(comparison: Comparison, *, page: bool = False) -> list[Tab
             tables.append(pivot_table(block, title, comparison.pivot, comparison.metric))
         else:
             tables.append(_table(block, title, comparison, page))
-    return [with_legend(table, _LONGEST_SETTING) for table in tables]
+    return [with_legend(table, 0 if page else _LONGEST_SETTING) for table in tables]
 
 
 def comparison_records(comparison: Comparison, *, every_setting: bool) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from avp.results.tables import Table, heading, measured, setting_text
 from avp.store import Run, RunSummary
 
 TRACES = {
-    "weight_curve": ("Weight curve", "w"),
+    "weight_curve": ("Weight curve on held-out training clips", "w"),
     "view_weights": ("View weights", "round"),
     "adopted": ("Clips adopted", "round"),
     "adopted_right": ("Clips adopted with the right label", "round"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from avp.results.tables import Table, printable
+from avp.results.tables import Table, printable, with_legend
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#]")
 _LATEX = str.maketrans(
@@ -46,7 +46,7 @@ def latex(tables: Sequence[Table]) -> str:
         return printable(text).translate(_LATEX)
 
     environments = []
-    for table in tables:
+    for table in map(with_legend, tables):
         columns = "l" * table.labels + "r" * (len(table.headers) - table.labels)
         head, *body = (
             " & ".join(map(escape, cells)) + r" \\" for cells in (table.headers, *table.rows)

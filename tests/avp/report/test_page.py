@@ -115,3 +115,16 @@ def test_the_report_overwrites_neither_the_database_nor_an_input(cli, name):
     before = Path(name).read_bytes()
     assert cli("report", "--db", "runs.html", "-o", name).code == 2
     assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        ("3-4", {"table-1-intervals", "run-4-confusion", "run-4-weight-curve", "run-4-error-1"}),
+        ("co-training", {"table-1-label-budget", "run-9-view-weights", "run-9-subjects"}),
+    ],
+)
+def test_both_papers_recipes_render(opened, pytestconfig, runs, expected):
+    shutil.copy(pytestconfig.rootpath / "experiments.db.example", "experiments.db")
+    avp.write_report("r.html", runs)
+    assert expected <= figure_names(opened("r.html"))
