@@ -9,6 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from tests.stored_runs import log
 
+import avp
 import avp_migrations
 from avp.store import Store, opening, schema
 from avp.store.connection import Database
@@ -91,3 +92,15 @@ def test_a_failed_upgrade_changes_nothing(db, monkeypatch):
     with Store.open(db) as store, store.database.reading() as connection:
         assert "extra" not in [c["name"] for c in sa.inspect(connection).get_columns("runs")]
         assert connection.exec_driver_sql("SELECT run_id FROM run_results").all() == [(run,)]
+
+
+def test_a_database_of_every_revision_still_opens_with_its_results():
+    dumps = sorted(Path(__file__).with_name("released").glob("*.sql"))
+    assert dumps[-1].stem == schema.REVISION
+    for dump in dumps:
+        with contextlib.closing(sqlite3.connect(dump.stem)) as connection:
+            connection.executescript(dump.read_text(encoding="utf-8"))
+        shown = avp.show(1, db=dump.stem)
+        right = sum(row[at] for at, row in enumerate(shown.confusion))
+        assert shown.run.metrics["accuracy"] == pytest.approx(right / shown.run.items)
+        assert log(dump.stem) == 2

@@ -59,10 +59,16 @@ def write_report(
     ids = [run.id for run in comparison.runs]
     if not ids:
         raise InputError("There are no runs to report on.")
-    if baseline is not None or len(ids) <= MOST_TESTED:
-        comparison = compare(ids, db=db, metric=metric, baseline=baseline or AUTO)
+    if baseline is not None:
+        comparison = compare(ids, db=db, metric=metric, baseline=baseline)
+    elif len(ids) <= MOST_TESTED:
+        try:
+            comparison = compare(ids, db=db, metric=metric, baseline=AUTO)
+        except InputError as cause:
+            progress.warn(f"The report has no paired tests. {cause}")
     else:
         progress.warn(f"With over {MOST_TESTED} runs, only --baseline adds the paired tests.")
+    ids = [run.id for run in comparison.runs]
     detailed = sorted(ids)[-MOST_DETAILED:]
     gallery = _Gallery(Path(figures).expanduser() if figures else None)
     with Store.open(db) as store, styled():

@@ -15,7 +15,7 @@ _LONGEST_SETTING = 30
 
 
 def comparison_tables(comparison: Comparison, *, page: bool = False) -> list[Table]:
-    """A table for each block, numbered if there are several. A ``page`` has room for more metrics."""
+    """A table for each block, numbered if there are several. A ``page`` shows more metrics."""
     tables = []
     for block in comparison.blocks:
         title = f"{block.number}. {block.title}" if len(comparison.blocks) > 1 else block.title

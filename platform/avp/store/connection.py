@@ -44,6 +44,7 @@ class Database:
         self.name = name
         self.path = path
         self.sqlite = engine.dialect.name == "sqlite"
+        self._has_journal = False
 
     @classmethod
     def at(cls, place: str, *, create: bool) -> "Database":
@@ -65,16 +66,16 @@ class Database:
     @classmethod
     def _postgres(cls, place: str) -> "Database":
         require("psycopg", extra="cluster")
-        # A raw @ or / in a password would make part of it the host, which errors then print.
+        # A raw @ in a password would make part of it the host, which errors then print.
         wrong = InputError(
             "The database URL must read postgresql://USER:PASSWORD@HOST:PORT/NAME, "
-            "with any @ or / in the password written as %40 or %2F."
+            "with any @ in the user or the password written as %40."
         )
         try:
             url = sa.make_url(place)
         except (sa.exc.ArgumentError, ValueError):
             raise wrong from None
-        if "@" in f"{url.host}{url.database}":
+        if place.count("@") > 1 or "@" in f"{url.host}{url.database}":
             raise wrong
         shown = sa.URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         engine = sa.create_engine(
@@ -99,11 +100,12 @@ class Database:
         """One transaction. Writers take turns, so what it reads stays true until it ends."""
         with self._connected() as connection:
             if self.sqlite:
-                # Reusing the journal file halves the cost of a commit, and is just as safe.
+                # Reusing the journal file makes commits quicker, and is just as safe.
                 if connection.info.get("foreign_keys") != foreign_keys:
                     connection.exec_driver_sql("PRAGMA journal_mode = PERSIST")
                     connection.exec_driver_sql(f"PRAGMA foreign_keys = {foreign_keys:d}")
                     connection.info["foreign_keys"] = foreign_keys
+                    self._has_journal = True
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('avp'))")
@@ -111,11 +113,11 @@ class Database:
             connection.commit()
 
     def close(self) -> None:
-        if self.sqlite:
-            # This removes the journal, unless another process is using it.
+        if self._has_journal:
+            # Changing from one mode to the other removes it, unless another process is writing.
             with contextlib.suppress(AvpError), self._connected() as connection:
-                if connection.info:
-                    connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
+                for mode in ("PERSIST", "DELETE"):
+                    connection.exec_driver_sql(f"PRAGMA journal_mode = {mode}")
         self.engine.dispose()
 
     @contextlib.contextmanager

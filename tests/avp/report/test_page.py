@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import soundfile
-from tests.stored_runs import HOSTILE, log, make_clips
+from tests.stored_runs import HOSTILE, log, make_clips, make_record
 
 import avp
+from avp.store import Store
 
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
@@ -128,3 +129,13 @@ def test_both_papers_recipes_render(opened, pytestconfig, runs, expected):
     shutil.copy(pytestconfig.rootpath / "experiments.db.example", "experiments.db")
     avp.write_report("r.html", runs)
     assert expected <= figure_names(opened("r.html"))
+
+
+def test_a_metric_with_no_paired_test_still_gets_a_report(cli):
+    with Store.open(write=True) as store:
+        for _ in range(2):
+            run = store.start_run(make_record(), store.add_batch("", None, []))
+            store.finish_run(run, [{"kappa": 0.4321}])
+    called = cli("report", "--metric", "kappa")
+    assert (called.code, "no paired test for 'kappa'" in called.err) == (0, True)
+    assert "0.432" in Path("report.html").read_text(encoding="utf-8")

@@ -40,6 +40,7 @@ def test_reading_creates_nothing(cli):
 
 def test_reading_changes_no_byte(cli):
     log(), log()
+    assert [path.name for path in Path().iterdir()] == ["experiments.db"]
     before = Path("experiments.db").read_bytes()
     assert [cli(*command).code for command in READERS] == [0] * len(READERS)
     assert Path("experiments.db").read_bytes() == before
@@ -114,6 +115,7 @@ def test_logging_and_comparing_load_no_heavy_module_and_no_plugin():
         "postgresql://me:hunter2@127.0.0.1:port/avp",
         "postgresql:/me:hunter2@127.0.0.1:{port}/avp",
         "postgresql://me:x@hunter2@127.0.0.1:{port}/avp",
+        "postgresql://me:x@hunter2?y@127.0.0.1:{port}/avp",
         "mysql://me:hunter2@127.0.0.1:{port}/avp",
     ],
 )
