@@ -49,7 +49,7 @@ def has_clock(path: str) -> bool:
 def column_names(path: str) -> tuple[str, ...]:
     """The names of a file's features, in its order; blank where it has none."""
     if path.lower().endswith((".npy", *HTK_SUFFIXES)):
-        return ("",) * _read_file(path).values.shape[1]
+        return ("",) * int(_read_file(path).values.shape[1])
     with open_table(path, _BOOKKEEPING) as table:
         return tuple(table.header[column] for column in _feature_columns(table))
 

@@ -119,8 +119,8 @@ def _is_cut_short(path: str, sound: Any) -> bool:
             count = re.search(rb"sample_count -i (\d+)", file.read(1024))
         return count is not None and int(count[1]) > sound.frames
     log = sound.extra_info
-    if sound.format == "RF64":
-        sizes = re.search(r"Riff size : (\d+) \(should be (\d+)\)", log)
+    if sound.format in ("RF64", "W64"):
+        sizes = re.search(r"(?:Riff size|riff) : (\d+) \(should be (\d+)\)", log)
     else:
         sizes = _SHORTFALL.search(log)
     # A recorder that writes to a pipe cannot go back to fill in the size.

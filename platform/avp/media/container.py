@@ -40,6 +40,9 @@ class Container:
         except self._av.FFmpegError as error:
             cause = f"it is truncated or is not a recording ({error.strerror})"
             raise BadFileError(path, cause) from None
+        if self._file.format.name == "avi" and _is_cut_short(path):
+            self._file.close()
+            raise BadFileError(path, "it is truncated: it ends before its header says")
         self._origin: float = max(self._file.start_time or 0, 0) / self._av.time_base
 
     def _open(self) -> Any:
@@ -95,7 +98,7 @@ class Container:
         """Decoded frames and their times, from one at or before ``start`` to one past ``end``."""
         stream = self.stream(kind)
         time, reached = 0.0, None
-        for frame in self._decode_from(stream, start):
+        for frame in self._decode_from(stream, start - PREROLL * (kind == "audio")):
             if frame.time is not None:
                 time = frame.time - self._origin
             yield time, frame
@@ -123,7 +126,7 @@ class Container:
         expected: int | None = None
         held: list[Floats] = []
         sent = cursor
-        for time, frame in self.frames("audio", max(start - PREROLL, 0), end):
+        for time, frame in self.frames("audio", start, end):
             if frame.sample_rate != rate:
                 raise BadFileError(self.path, f"its sample rate changes at {time:.2f} s")
             place = round(time * rate)
@@ -206,6 +209,13 @@ class Container:
     def _decode_afresh(self, index: int) -> Iterator[Any]:
         with self._open() as file:
             yield from file.decode(file.streams[index])
+
+
+def _is_cut_short(avi: str) -> bool:
+    """FFmpeg scales an AVI's stated length to the bytes that are there, which hides a cut."""
+    with Path(avi).open("rb") as file:
+        stated = int.from_bytes(file.read(8)[4:], "little")
+        return file.seek(0, 2) < stated < 2**32 - 1
 
 
 def _mono(frame: Any) -> Floats:

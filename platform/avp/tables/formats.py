@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import csv
-import datetime
 import itertools
 import re
 from collections.abc import Collection, Iterator
@@ -25,7 +24,6 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", *WORKBOOKS)
 SEPARATORS = "\t;|,"
 MAX_LINE = 4 * 2**20
 MAX_ROWS = 20_000_000
-MAX_WORKBOOK_BYTES = 100 * 2**20
 
 
 @contextlib.contextmanager
@@ -34,7 +32,9 @@ def open_table(path: str | Path, known: Collection[str] = ()) -> Iterator[Table]
     name = str(path)
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in WORKBOOKS:
-        yield _workbook(name, known)
+        from avp.tables.workbooks import open_workbook
+
+        yield open_workbook(name, known)
     elif suffix == ".parquet":
         yield _parquet(name)
     else:
@@ -73,53 +73,17 @@ def _delimited(path: str, lines: Iterator[str], known: Collection[str]) -> Table
             header = cells(head[place], separator)
             break
     else:
-        separator = [*common, ","][0]
+        spaced = filled and re.fullmatch(r"[-+\d.eE ]+", filled[-1].strip())  # As NumPy saves.
+        separator = [*common, " " if spaced else ","][0]
         place, header = unnamed_header(path, [cells(line, separator) for line in head])
     rest = itertools.chain(head[place + 1 :], lines)
     rows = split_lines(path, rest, separator, place + 1)
     return Table(path, trimmed(header), rows, separator, rest, place + 1)
 
 
-def _workbook(path: str, known: Collection[str]) -> Table:
-    import python_calamine
-
-    with blaming(path):
-        if Path(path).stat().st_size > MAX_WORKBOOK_BYTES:
-            raise BadFileError(path, "it is over the limit of 100 MB for a workbook; use CSV")
-    tables: list[tuple[str, Table]] = []
-    fallback: list[tuple[str, Table]] = []
-    try:
-        with python_calamine.CalamineWorkbook.from_path(path) as book:
-            for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name)
-                if not sheet.height:
-                    continue
-                rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
-                head = list(itertools.islice(rows, HEADER_LINES))
-                place = named_row(head, known, sheet.width == 1)
-                at, header = unnamed_header(path, head) if place is None else (place, head[place])
-                rest = enumerate(itertools.chain(head[at + 1 :], rows), at + 2)
-                found = fallback if place is None else tables
-                found.append((name, Table(path, trimmed(header), rest)))
-    except python_calamine.CalamineError as error:
-        raise BadFileError(path, f"it is not a readable workbook ({error})") from None
-    if len(tables) > 1:
-        names = " and ".join(f"'{name}'" for name, _ in tables[:2])
-        raise BadFileError(path, f"the sheets {names} both hold such a table; save one alone")
-    if not tables + fallback:
-        raise BadFileError(path, "it is empty")
-    return (tables + fallback)[0][1]
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, datetime.timedelta):
-        return repr(cell.total_seconds())
-    return "" if cell is None else str(cell)
-
-
 def _parquet(path: str) -> Table:
+    from avp.tables.workbooks import cell_text
+
     arrow = require("pyarrow", extra="parquet")
     try:
         with blaming(path):
@@ -132,7 +96,7 @@ def _parquet(path: str) -> Table:
     ]
     table = table.cast(arrow.schema(fields), safe=False)
     batches = (zip(*b.to_pydict().values(), strict=True) for b in table.to_batches(1024))
-    rows = ([_cell_text(cell) for cell in row] for row in itertools.chain.from_iterable(batches))
+    rows = ([cell_text(cell) for cell in row] for row in itertools.chain.from_iterable(batches))
     return Table(path, table.column_names, enumerate(rows, 2))
 
 

@@ -48,5 +48,5 @@ def unnamed_header(path: str, rows: Sequence[list[str]]) -> tuple[int, list[str]
                 return place, row  # pandas numbers the columns that have no names
             if order and 2 * sum(map(bool, filled[order - 1][1])) >= len(row):
                 return filled[order - 1]
-            return place - 1, [""] * len(row)
+            return place - 1, [""] * (len(row) - (not row[-1].strip()))
     return max(filled, key=lambda entry: sum(map(bool, entry[1])))

@@ -53,6 +53,8 @@ class Ami(avp.Reader):
         for file in avp.find_files(root / "words", (".words.xml",)):
             meeting, agent = file.name.split(".")[:2]
             if (speaker := speakers.get((meeting, agent))) is None:
+                if not any(_words_and_laughs(file)):
+                    continue  # A meeting of three has an empty file for its fourth seat.
                 raise avp.BadFileError(file, f"its speaker is not in {_MEETINGS}")
             headset = f"{meeting}.Headset-{speaker.get('channel')}"
             if partial and headset not in signals:
