@@ -1,3 +1,4 @@
+from . import testing as testing
 from .annotations import ANNOTATION_SUFFIXES as ANNOTATION_SUFFIXES
 from .annotations import Annotation as Annotation
 from .annotations import Event as Event
@@ -17,6 +18,7 @@ from .calibration import probabilities as probabilities
 from .catalogue import plugins as plugins
 from .checking.corpus import check as check
 from .checking.findings import Findings as Findings
+from .classifier import Classifier as Classifier
 from .clips import Clip as Clip
 from .clips import Corpus as Corpus
 from .config import Config as Config
@@ -70,6 +72,7 @@ from .results.details import show as show
 from .results.frames import load_predictions as load_predictions
 from .results.frames import load_runs as load_runs
 from .runner import run as run
+from .scaffold import new_plugin as new_plugin
 from .sources import MAX_CLIPS as MAX_CLIPS
 from .sources import check_size as check_size
 from .sources import load_corpus as load_corpus

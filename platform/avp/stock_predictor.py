@@ -67,16 +67,17 @@ class StockPredictor(Predictor):
 @functools.cache
 def stock_predictor(path: str) -> type[StockPredictor]:
     """The predictor for a path such as ``sklearn.ensemble.RandomForestClassifier``."""
+    estimator = _estimator_class(path)
     fields = [
         (name, Any, dataclasses.field(default=parameter.default))
-        for name, parameter in inspect.signature(_estimator_class(path)).parameters.items()
+        for name, parameter in inspect.signature(estimator).parameters.items()
         if name != "random_state" and _is_plain(parameter.default)
     ]
     return dataclasses.make_dataclass(
         path.rpartition(".")[2],
         fields,
         bases=(StockPredictor,),
-        namespace={"name": path},
+        namespace={"name": path, "__doc__": estimator.__doc__},
         frozen=True,
     )
 
@@ -119,8 +120,7 @@ def _typed(value: Any) -> Any:
     if isinstance(value, str):
         if value == "None":
             return None
+        text = value.lower() if value in ("True", "False") else value
         with contextlib.suppress(tomllib.TOMLDecodeError):
-            value = tomllib.loads(f"v = {value.lower() if value in ('True', 'False') else value}")[
-                "v"
-            ]
+            value = tomllib.loads(f"v = {text}")["v"]
     return tuple(value) if isinstance(value, list) else value
