@@ -41,6 +41,12 @@ from .contracts.learning import Training as Training
 from .contracts.reading import Reader as Reader
 from .contracts.state import State as State
 from .dataset import subject_codes as subject_codes
+from .deployment.annotating import annotate as annotate
+from .deployment.predicting import predict as predict
+from .deployment.spotting import spot as spot
+from .deployment.trained import TrainedModel as TrainedModel
+from .deployment.trained import load_model as load_model
+from .deployment.training import train as train
 from .errors import AvpError as AvpError
 from .errors import BadFileError as BadFileError
 from .errors import InputError as InputError

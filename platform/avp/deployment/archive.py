@@ -33,7 +33,7 @@ from avp.version import __version__
 FORMAT = 1
 MOST_DEPTH = 64
 MOST_JSON_BYTES = 64 * 2**20
-_INDEX = "state.json"
+INDEX = "state.json"
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -55,7 +55,7 @@ def save_state(value: object, file: File) -> None:
         try:
             tree = writer.encode(value, 0)
             index = {"format": FORMAT, "avp": __version__, "plugins": writer.plugins, "tree": tree}
-            writer.add(_INDEX, json.dumps(index, allow_nan=False).encode())
+            writer.add(INDEX, json.dumps(index, allow_nan=False).encode())
             _check_sizes(writer.archive)
         except InputError as error:
             raise InputError(f"The model cannot be saved: {error}.") from None
@@ -66,10 +66,10 @@ def load_state(file: File) -> Any:
     name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", "the model")
     try:
         with zipfile.ZipFile(file) as archive:
-            if _INDEX not in archive.namelist():
+            if INDEX not in archive.namelist():
                 raise zipfile.BadZipFile
             _check_sizes(archive)
-            index = json.loads(archive.read(_INDEX))
+            index = json.loads(archive.read(INDEX))
             if index["format"] > FORMAT:
                 raise InputError(
                     f"it has model format {index['format']}, from avp {index['avp']}, and avp "
@@ -87,7 +87,7 @@ def load_state(file: File) -> Any:
 
 def _check_sizes(archive: zipfile.ZipFile) -> None:
     check_unpacked_size(archive)
-    if archive.getinfo(_INDEX).file_size > MOST_JSON_BYTES:
+    if archive.getinfo(INDEX).file_size > MOST_JSON_BYTES:
         raise InputError(f"its JSON is over the limit of {MOST_JSON_BYTES // 2**20} MB")
 
 

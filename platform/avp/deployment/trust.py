@@ -87,9 +87,6 @@ def _is_data(path: str) -> bool:
         if f"{module}.".startswith(_DATA_MODULES) and "tests" not in module:
             found = vars(importlib.import_module(module)).get(name)
             return isinstance(found, type) and found.__module__ == module
-        # Cython gives the losses a bare module name, which scikit-learn has then registered.
-        if module == "_loss" and name.startswith("Cy"):
-            return name in vars(importlib.import_module("sklearn._loss._loss"))
         return path in _DATA_TYPES or bool(find_class(module, name, State))
     except (ImportError, InputError):
         return False
