@@ -12,7 +12,7 @@ from avp.clips import Clip
 from avp.errors import BadFileError, listing
 from avp.filetypes import MEDIA_SUFFIXES
 from avp.memo import last_file
-from avp.tables import BLOCK_CELLS, Row, Table, column_key, open_table
+from avp.tables import BLOCK_CELLS, Table, column_key, open_table
 from avp.textfiles import blaming
 from avp.views import Rows
 
@@ -75,7 +75,7 @@ def read_clip_table(path: str, clips: Sequence[Clip]) -> Floats:
             if start is not None:
                 starts = table.parse(block, [start], [start])
             names += [(c[key].strip("'"), s[0]) for (_, c), s in zip(block, starts, strict=True)]
-            blocks.append(_finite(path, _parse_block(table, block, columns)))
+            blocks.append(_finite(path, np.array(table.parse(block, columns))))
     places = np.array(_join(path, names, clips), np.int64)
     values, first = allocate((len(clips), len(columns))), 0
     for part in blocks:
@@ -83,13 +83,6 @@ def read_clip_table(path: str, clips: Sequence[Clip]) -> Floats:
         values[inside] = part[places[inside] - first]
         first += len(part)
     return values
-
-
-def _parse_block(table: Table, rows: Sequence[Row], columns: Sequence[int]) -> Floats:
-    try:
-        return np.array([[float(cells[column]) for column in columns] for _, cells in rows])
-    except ValueError:
-        return np.array(table.parse(rows, columns))
 
 
 def _join(path: str, names: Sequence[tuple[str, float]], clips: Sequence[Clip]) -> list[int]:

@@ -19,7 +19,7 @@ def is_audacity(path: str) -> bool:
             lines = file.read(4096).strip().split("\n")
     except BadFileError:
         return False
-    return any(_AUDACITY.fullmatch(line) for line in lines[:3])
+    return any("\t" in line and _AUDACITY.fullmatch(line) for line in lines[:3])
 
 
 def read_audacity(path: str) -> Annotation:

@@ -95,7 +95,9 @@ def _groups(both: Inspected) -> Iterator[Group]:
         by_label[clip.label].append((clip, inspection))
     for label in sorted(by_label, key=lambda label: (label is None, label)):
         members = by_label[label]
-        lengths = [i.seconds for _, i in members if i.seconds is not None]
+        # A span has its length even if its recording is missing.
+        known = (i.seconds or (c.end and c.end - (c.start or 0)) for c, i in members)
+        lengths = [length for length in known if length]
         summaries: tuple[Callable[[list[float]], float], ...] = (sum, min, statistics.median, max)
         figures = (summary(lengths) if lengths else None for summary in summaries)
         subjects = {clip.subject for clip, _ in members} - {None}

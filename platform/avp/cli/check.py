@@ -20,7 +20,7 @@ Source = Annotated[
     ),
 ]
 MOST_LINES = 12
-MOST_SUBJECTS = 30
+MOST_ROWS = 30
 
 
 def command(
@@ -62,18 +62,19 @@ def _print_counts(findings: Findings) -> None:
     facts = [f"{findings.clips:,} clips", f"{len(findings.subjects):,} subjects"]
     facts += [f"{rates} kHz"] * bool(rates) + ["synthetic"] * findings.synthetic
     rows = []
-    for group in findings.classes:
+    for group in findings.classes[:MOST_ROWS]:
         seconds = (group.seconds, group.shortest, group.median, group.longest)
         lengths = ["" if length is None else f"{length:,.2f}" for length in seconds]
         rows.append([group.label or "(unlabelled)", f"{group.clips:,}", group.subjects, *lengths])
     headers = ["Class", "Clips", "Subjects", "Total (s)", "Shortest", "Median", "Longest"]
     print_table(headers, rows, title=f"{findings.name}: {', '.join(facts)}", right=range(1, 7))
+    _say_rest(len(findings.classes) - MOST_ROWS)
     if findings.subjects:
         say()
-        shown = list(findings.subjects.items())[:MOST_SUBJECTS]
+        shown = list(findings.subjects.items())[:MOST_ROWS]
         subjects = ((name, sum(counts.values()), _mix(counts)) for name, counts in shown)
         print_table(["Subject", "Clips", "Classes"], subjects, right=[1])
-        _say_rest(len(findings.subjects) - MOST_SUBJECTS)
+        _say_rest(len(findings.subjects) - MOST_ROWS)
     if findings.confounds:
         say()
         scores = (

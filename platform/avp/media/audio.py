@@ -29,22 +29,15 @@ _UNKNOWN_SIZES = range(0x7FFF_0000, 0x8000_0100), range(0xFFFF_0000, 0x1_0000_00
 
 def read_audio(path: str, start: float | None = None, end: float | None = None) -> Floats:
     """A span of a recording, as float32."""
-    blocks, count = [], 0
+    samples = bytearray()  # It grows in place, so a long recording is held only once.
     for block in audio_blocks(path, start or 0.0, end):
-        blocks.append(block)
-        if (count := count + len(block)) > MAX_CLIP_SECONDS * SAMPLE_RATE:
+        samples += np.ascontiguousarray(block, np.float32).data
+        if len(samples) > 4 * MAX_CLIP_SECONDS * SAMPLE_RATE:
             raise BadFileError(path, "the clip is over the limit of 4 hours; give it spans")
-    if count < MIN_SECONDS * SAMPLE_RATE:
-        length = f"{1000 * count / SAMPLE_RATE:.1f} ms"
+    signal = np.frombuffer(samples, np.float32)
+    if len(signal) < MIN_SECONDS * SAMPLE_RATE:
+        length = f"{1000 * len(signal) / SAMPLE_RATE:.1f} ms"
         raise BadFileError(path, f"its audio is only a few samples long ({length})")
-    if len(blocks) == 1:
-        return blocks[0]
-    # Each block is freed once it is copied, so a long recording is held only once.
-    signal = np.empty(count, np.float32)
-    while blocks:
-        block = blocks.pop()
-        signal[count - len(block) : count] = block
-        count -= len(block)
     return signal
 
 

@@ -152,13 +152,15 @@ class Container:
             yield from _silence(stop - cursor)
 
     def pictures(
-        self, start: float, end: float | None, longest: int
+        self, start: float, end: float | None, longest: int, threads: int = 1
     ) -> Iterator[tuple[float, NDArray[np.uint8], float]]:
         """The RGB pictures that cover a span, upright and with square pixels.
 
         Each comes with its time, and the factor by which it was shrunk to fit ``longest``.
         """
-        aspect = float(self.stream("video").sample_aspect_ratio or 1)
+        stream = self.stream("video")
+        stream.thread_type, stream.thread_count = "AUTO", threads
+        aspect = float(stream.sample_aspect_ratio or 1)
         # Each frame's own converter would be set up anew, which costs more than tracking it.
         converter = self._av.video.reformatter.VideoReformatter()
         for time, frame in self._covering(start, end):

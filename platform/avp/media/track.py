@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avp.arrays import Floats
+from avp.arrays import Bools, Floats
 
 PAPER_POINTS = (17, 21, 22, 26, 36, 37, 39, 41, 42, 44, 45, 46, 30, 31, 35, 48, 51, 54, 57, 8)
 """The first paper's 20 points in the 68-point scheme: brows, eyes, nose, mouth and chin."""
@@ -29,7 +29,7 @@ class Track(NamedTuple):
         return self.points[:, PAPER_POINTS]
 
     @property
-    def lost(self) -> np.typing.NDArray[np.bool_]:
+    def lost(self) -> Bools:
         """The mask of frames without a face."""
         return np.isnan(self.points[:, 0, 0])
 

@@ -13,6 +13,7 @@ from avp.media.container import Container
 from avp.media.follower import Follower
 from avp.media.mesh import shared_mesh
 from avp.media.track import Track
+from avp.workers import spare_cores
 
 VERSION = "mediapipe 0.10.14, tracker 1"
 LONGEST_SIDE = 1280
@@ -33,13 +34,14 @@ def track_video(path: str, start: float, end: float | None) -> tuple[Track, int]
 
 
 def _track(path: str, start: float, end: float | None) -> tuple[Track, int]:
-    times, points = [], []
+    times, points = [], bytearray()
     with Container(path) as file:
         file.stream("video")
         follower = Follower(shared_mesh())
-        for time, image, scale in file.pictures(start, end, LONGEST_SIDE):
+        for time, image, scale in file.pictures(start, end, LONGEST_SIDE, spare_cores()):
             times.append(time)
-            points.append((follower.locate(time, image) * scale).astype(np.float32))
+            points += (follower.locate(time, image) * scale).astype(np.float32).tobytes()
     if not times:
         raise BadFileError(path, f"it has no pictures from {start:g} s")
-    return Track(np.array(times), np.stack(points)), follower.faces
+    track = Track(np.array(times), np.frombuffer(points, np.float32).reshape(len(times), -1, 2))
+    return track, follower.faces

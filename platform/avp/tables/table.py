@@ -95,18 +95,23 @@ class Table:
     ) -> list[list[float]]:
         """The numbers in some columns, with NaN for missing cells. ``times`` may be clock times."""
         mark = self.mark(cells[column] for _, cells in rows for column in columns)
-        values = []
-        for line, cells in rows:
-            row = []
-            for column in columns:
-                parser = parse_seconds if column in times else parse_number
+
+        def careful(line: int, cell: str, column: int) -> float:
+            try:
+                return (parse_seconds if column in times else parse_number)(cell, mark)
+            except ValueError as error:
+                name = self.header[column] or column + 1
+                raise self.error(line, f"in the column '{name}', {error}") from None
+
+        def parse_row(line: int, cells: list[str]) -> list[float]:
+            if mark != ",":
                 try:
-                    row.append(parser(cells[column], mark))
-                except ValueError as error:
-                    name = self.header[column] or column + 1
-                    raise self.error(line, f"in the column '{name}', {error}") from None
-            values.append(row)
-        return values
+                    return [float(cells[column]) for column in columns]
+                except ValueError:
+                    pass
+            return [careful(line, cells[column], column) for column in columns]
+
+        return [parse_row(*row) for row in rows]
 
     def numbers(self, columns: Sequence[int], times: Collection[int] = ()) -> Iterator[Floats]:
         """Blocks of ``(rows, columns)`` float64, so that unwanted columns never pile up."""

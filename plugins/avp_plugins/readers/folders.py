@@ -36,10 +36,10 @@ class Folders(avp.Reader):
             copies.setdefault(file.relative_to(folder).with_suffix(""), []).append(file)
         tops = {name.parts[0].lower() for name in copies if len(name.parts) > 1}
         split = bool(tops) and tops <= SPLITS
-        clips, unused = [], 0
+        clips, unused = [], list[str]()
         for name, files in copies.items():
             audio, video = sound_and_picture(files)
-            unused += len(files) - bool(audio) - bool(video)
+            unused += [file.name for file in files if str(file) not in (audio, video)]
             identity = Path(audio or video or files[0]).relative_to(folder).as_posix()
             levels = list(name.parts[:-1])
             fold = levels.pop(0).lower() if split and levels else None
@@ -53,7 +53,7 @@ class Folders(avp.Reader):
                 "--set folders.subject_pattern=REGEX takes them from the paths."
             )
         if unused:
-            notes.append(f"{unused} files repeat a recording in another format, and are left out.")
+            notes.append(f"Left out as copies in another format: {avp.listing(unused, 4)}.")
         return avp.Corpus(
             path.name if path.is_dir() else path.stem, tuple(clips), notes=tuple(notes)
         )
