@@ -4,6 +4,7 @@ import itertools
 import struct
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+from tokenize import TokenError
 
 import numpy as np
 
@@ -164,7 +165,7 @@ def _npy(path: str) -> Rows:
             values = np.lib.format.read_array(file, allow_pickle=False)
     except BadFileError:
         raise
-    except (ValueError, MemoryError) as error:
+    except (ValueError, MemoryError, SyntaxError, TokenError) as error:
         raise BadFileError(path, f"it is not a whole NumPy array of numbers ({error})") from None
     if values.ndim == 3 and len(values) == 1:
         values = values[0]

@@ -84,6 +84,9 @@ def open_sound(path: str) -> Any:
         sound = soundfile.SoundFile(path)
     except soundfile.LibsndfileError as error:
         raise BadFileError(path, f"it is not readable audio ({_cause(error)})") from None
+    if sound.format == "MP3" and not _states_length(path):
+        sound.close()
+        return None
     if _is_cut_short(path, sound):
         sound.close()
         raise BadFileError(path, "it is truncated: it ends before its header says")
@@ -138,8 +141,6 @@ def _sound_blocks(path: str, sound: Any, start: float, end: float | None) -> Ite
         while position < stop:
             block = sound.read(min(BLOCK_FRAMES, stop - position), dtype="float32")
             if not len(block):
-                if sound.format == "MP3" and not _states_length(path):
-                    return check_span(path, start, end, position / rate)
                 lengths = f"{position / rate:.2f} s of the {sound.frames / rate:.2f} s"
                 raise BadFileError(path, f"it is truncated: it holds {lengths} in its header")
             position += len(block)
@@ -149,7 +150,7 @@ def _sound_blocks(path: str, sound: Any, start: float, end: float | None) -> Ite
 
 
 def _states_length(path: str) -> bool:
-    """Whether an MP3 has a frame count; without one, its length is only an estimate."""
+    """Whether an MP3 has a frame count; without one, libsndfile guesses where to stop."""
     with Path(path).open("rb") as file:
         tag = file.read(10)
         size = sum(byte << 7 * place for place, byte in enumerate(tag[:5:-1]))

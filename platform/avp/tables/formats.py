@@ -88,6 +88,7 @@ def _parquet(path: str) -> Table:
     try:
         with blaming(path):
             table = require("pyarrow.parquet", extra="parquet").ParquetFile(path).read()
+            table.validate(full=True)
     except arrow.ArrowException as error:
         raise BadFileError(path, f"it is not a readable Parquet file ({error})") from None
     # Python's durations stop at microseconds.

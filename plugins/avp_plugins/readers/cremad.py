@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import avp
-from avp_plugins.readers.naming import mostly_named, named_files, sound_and_picture
+from avp_plugins.readers.naming import Named, NamedCorpus, sound_and_picture
 
 EMOTIONS = {
     "ANG": "anger",
@@ -22,19 +22,13 @@ NAME = re.compile(rf"(\d{{4}})_([A-Z]{{3}})_({'|'.join(EMOTIONS)})_(LO|MD|HI|XX?
 
 
 @dataclass(frozen=True)
-class CremaD(avp.Reader):
+class CremaD(NamedCorpus):
     """CREMA-D, from names such as 1001_DFA_ANG_XX.wav, labelled with the acted emotion."""
 
     name: ClassVar[str] = "cremad"
-    priority: ClassVar[int] = 30
+    pattern: ClassVar[re.Pattern[str]] = NAME
 
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return mostly_named(path, NAME)
-
-    def read(self, location: str) -> avp.Corpus:
-        folder = Path(location).absolute()
-        files, notes = named_files(folder, NAME, "CREMA-D")
+    def clips(self, folder: Path, files: Named, notes: list[str]) -> list[avp.Clip]:
         actors = _demographics(folder / "VideoDemographics.csv")
         copies: dict[tuple[str, ...], list[Path]] = {}
         for file, name in files:
@@ -50,7 +44,7 @@ class CremaD(avp.Reader):
                 meta=meta | actors.get(actor, {}),
             )
             clips.append(clip)
-        return avp.Corpus(folder.name, tuple(clips), notes=tuple(notes))
+        return clips
 
 
 def _demographics(path: Path) -> dict[str, dict[str, str]]:

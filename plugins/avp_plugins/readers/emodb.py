@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import avp
-from avp_plugins.readers.naming import mostly_named, named_files
+from avp_plugins.readers.naming import Named, NamedCorpus
 
 # The letters are the initials of the German names.
 EMOTIONS = {
@@ -23,19 +23,13 @@ NAME = re.compile(r"(\d\d)([ab]\d\d)([WLEAFTN])[a-z]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class EmoDB(avp.Reader):
+class EmoDB(NamedCorpus):
     """EmoDB, from file names such as 03a01Fa.wav."""
 
     name: ClassVar[str] = "emodb"
-    priority: ClassVar[int] = 30
+    pattern: ClassVar[re.Pattern[str]] = NAME
 
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return mostly_named(path, NAME)
-
-    def read(self, location: str) -> avp.Corpus:
-        folder = Path(location).absolute()
-        files, notes = named_files(folder, NAME, "EmoDB")
+    def clips(self, folder: Path, files: Named, notes: list[str]) -> list[avp.Clip]:
         clips: dict[str, avp.Clip] = {}
         for file, name in files:
             speaker, sentence, emotion = name.groups()
@@ -50,4 +44,4 @@ class EmoDB(avp.Reader):
             clips.setdefault(file.stem, clip)
         if copies := len(files) - len(clips):
             notes.append(f"{copies} files are further copies of a recording, and are left out.")
-        return avp.Corpus(folder.name, tuple(clips.values()), notes=tuple(notes))
+        return list(clips.values())

@@ -1,8 +1,11 @@
 """How readers name clips and subjects, and pair the files of one recording."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import avp
 
@@ -36,21 +39,33 @@ def sound_and_picture(files: Iterable[Path]) -> tuple[str | None, str | None]:
     return audio, next((str(file) for file in media if avp.is_video(file)), None)
 
 
-def mostly_named(folder: Path, pattern: re.Pattern[str]) -> bool:
-    """Whether most of the first recordings in a folder are named as a corpus names them."""
-    files = avp.find_files(folder, avp.MEDIA_SUFFIXES, most=2000) if folder.is_dir() else []
-    return 2 * sum(bool(pattern.fullmatch(file.stem)) for file in files) > len(files)
+Named = list[tuple[Path, re.Match[str]]]
+"""Recordings, each with the parts of its name."""
 
 
-def named_files(
-    folder: Path, pattern: re.Pattern[str], corpus: str
-) -> tuple[list[tuple[Path, re.Match[str]]], list[str]]:
-    """The recordings that are named as a corpus names them, and a note on the others."""
-    found = [(f, pattern.fullmatch(f.stem)) for f in avp.find_files(folder, avp.MEDIA_SUFFIXES)]
-    notes = []
-    if others := [file.name for file, match in found if not match]:
-        notes.append(
-            f"{len(others)} recordings are not named as {corpus}'s are, and are left out: "
-            f"{avp.listing(others, 3)}."
-        )
-    return [(file, match) for file, match in found if match], notes
+@dataclass(frozen=True)
+class NamedCorpus(avp.Reader):
+    """A corpus whose file names say all there is to know about each recording."""
+
+    priority: ClassVar[int] = 30
+    pattern: ClassVar[re.Pattern[str]]
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        files = avp.find_files(path, avp.MEDIA_SUFFIXES, most=2000) if path.is_dir() else []
+        return 2 * sum(bool(cls.pattern.fullmatch(file.stem)) for file in files) > len(files)
+
+    def read(self, location: str) -> avp.Corpus:
+        folder = Path(location).absolute()
+        found = {
+            f: self.pattern.fullmatch(f.stem) for f in avp.find_files(folder, avp.MEDIA_SUFFIXES)
+        }
+        notes = []
+        if others := [file.name for file, name in found.items() if not name]:
+            notes.append(f"Left out as not named like {self.name}'s: {avp.listing(others, 3)}.")
+        clips = self.clips(folder, [(file, name) for file, name in found.items() if name], notes)
+        return avp.Corpus(folder.name, tuple(clips), notes=tuple(notes))
+
+    @abstractmethod
+    def clips(self, folder: Path, files: Named, notes: list[str]) -> Iterable[avp.Clip]:
+        """The clips of these recordings. Whatever is left out goes in ``notes``."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import avp
-from avp_plugins.readers.naming import mostly_named, named_files, sound_and_picture
+from avp_plugins.readers.naming import Named, NamedCorpus, sound_and_picture
 
 EMOTIONS = ("neutral", "calm", "happy", "sad", "angry", "fearful", "disgust", "surprised")
 NAME = re.compile(r"0([123])-(0[12]-0[1-8]-0[12]-0[12]-0[12]-\d\d)")
@@ -14,19 +14,13 @@ SILENT = "2"
 
 
 @dataclass(frozen=True)
-class Ravdess(avp.Reader):
+class Ravdess(NamedCorpus):
     """RAVDESS, from names such as 03-01-06-01-02-01-12.wav: one clip for each performance."""
 
     name: ClassVar[str] = "ravdess"
-    priority: ClassVar[int] = 30
+    pattern: ClassVar[re.Pattern[str]] = NAME
 
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return mostly_named(path, NAME)
-
-    def read(self, location: str) -> avp.Corpus:
-        folder = Path(location).absolute()
-        files, notes = named_files(folder, NAME, "RAVDESS")
+    def clips(self, folder: Path, files: Named, notes: list[str]) -> list[avp.Clip]:
         tracks = {
             name[2]: str(file)
             for file in avp.find_files(folder, (".csv", ".csv.gz"))
@@ -40,8 +34,7 @@ class Ravdess(avp.Reader):
                 copies.setdefault(name[2], []).append(file)
         if silent := len({name[2] for _, name in files} - voiced):
             notes.append(f"{silent} performances have only their silent video, and are left out.")
-        clips = [_clip(key, found, tracks.get(key)) for key, found in copies.items()]
-        return avp.Corpus(folder.name, tuple(clips), notes=tuple(notes))
+        return [_clip(key, found, tracks.get(key)) for key, found in copies.items()]
 
 
 def _clip(performance: str, files: list[Path], landmarks: str | None) -> avp.Clip:

@@ -80,6 +80,19 @@ def test_a_wav_whose_recorder_never_filled_in_its_size_is_read():
     assert len(audio(path)) == 16000
 
 
+def test_an_mp3_that_does_not_state_its_length_is_read_to_its_end():
+    pytest.importorskip("av")
+    signal = np.r_[
+        np.random.default_rng(0).normal(0, 0.2, 44100), np.zeros(3 * 44100), voice(1, 44100)
+    ]
+    path = Path(write_sound("a.mp3", signal, 44100, bitrate_mode="VARIABLE", compression_level=0.2))
+    content = path.read_bytes()
+    path.write_bytes(content[content.index(b"\xff\xfb", content.index(b"Xing") + 150) :])
+    whole = audio(path)
+    assert (len(whole) / 16000, duration(path)) == pytest.approx((5, 5), abs=0.06)
+    np.testing.assert_allclose(audio(path, 4.5, 4.9)[200:-200], whole[72200:78200], atol=1e-3)
+
+
 def test_each_kind_of_bad_file_gives_its_cause():
     causes = {
         "gone.wav": "no such file",
