@@ -23,9 +23,7 @@ class Encoder(avp.Extractor):
     model: str = avp.setting(
         "openai/whisper-small", "A Whisper or wav2vec2-family model: a hub name or a folder."
     )
-    layers: tuple[int, ...] = avp.setting(
-        (), "Layers to use, from 1; none: the upper two thirds.", ge=1
-    )
+    layers: tuple[int, ...] = avp.setting((), "Layers to use, from 1; none: the middle half.", ge=1)
     trim: bool = avp.setting(True, "Drop the silence at either end of the clip.")
 
     def extract(self, media: avp.Media) -> avp.Rows:

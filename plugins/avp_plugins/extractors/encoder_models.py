@@ -31,7 +31,7 @@ class Network:
         if not self.is_whisper and not hasattr(config, "conv_kernel"):
             raise avp.InputError(f"{folder} is a {config.model_type} model, not a speech encoder.")
         depth = config.num_hidden_layers
-        self.layers = set(layers or range(depth // 3 + 1, depth + 1))
+        self.layers = set(layers or range(depth // 4 + 1, max(depth * 3 // 4, 1) + 1))
         if max(self.layers) > depth:
             raise avp.InputError(f"encoder.layers asks for {max(self.layers)} of {depth} layers.")
         if self.is_whisper:

@@ -88,3 +88,26 @@ def _weights(length: int) -> tuple[avp.Floats, avp.Floats, avp.Ints, avp.Ints, a
     below = places.astype(np.int64)
     above, between = np.minimum(below + 1, length - 1), (places - below).astype(np.float32)
     return np.full(length, 1 / length, dtype=np.float32), trends, below, above, between
+
+
+def log_covariance(frames: avp.Floats, floor: float) -> avp.Floats:
+    """How ``(frames, k)`` contours move together: the upper triangle of their covariance's log.
+
+    The matrix logarithm makes distances between covariances meaningful. ``floor`` is a variance
+    added to each contour, which keeps it finite.
+    """
+    centred = frames - frames.mean(axis=0, dtype=np.float64)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(frames))
+    logarithm = (axes * np.log(np.maximum(variances, 0) + floor)) @ axes.T
+    triangle: avp.Floats = logarithm[_upper(len(axes))]
+    return triangle
+
+
+def named_pairs(*contours: str) -> list[str]:
+    """Column names for ``log_covariance``."""
+    return [f"{a}_with_{b}" for i, a in enumerate(contours) for b in contours[i:]]
+
+
+@functools.cache
+def _upper(size: int) -> avp.Bools:
+    return np.triu(np.ones((size, size), dtype=bool))

@@ -7,7 +7,8 @@ import avp
 
 @avp.hookimpl
 def avp_transforms() -> list[type[avp.Transform]]:
+    from avp_plugins.transforms.pooling import Statistics
     from avp_plugins.transforms.scale import Scale
     from avp_plugins.transforms.shape import Shape
 
-    return [Scale, Shape]
+    return [Scale, Shape, Statistics]
