@@ -14,6 +14,8 @@ from avp.cli.terminal import print_json, print_table, say, showing_progress, war
 if TYPE_CHECKING:
     from avp.deployment.spotting import Spotted
 
+_CLIP = "[default: a training clip's length]"
+
 
 def command(
     model: ModelFile,
@@ -29,12 +31,15 @@ def command(
     ] = None,
     landmarks: Landmarks = None,
     window: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How much the model judges at once.")
-    ] = 2.0,
+        float | None, typer.Option(metavar="SECONDS", help=f"How much is judged at once {_CLIP}.")
+    ] = None,
     smoothing: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The length of the scores' moving average.")
-    ] = 1.0,
+        float | None, typer.Option(metavar="SECONDS", help=f"The scores' moving average {_CLIP}.")
+    ] = None,
     min_length: Annotated[float, typer.Option(metavar="SECONDS", help="The shortest event.")] = 0.3,
+    denoise: Annotated[
+        bool, typer.Option(help="Lower steady noise toward that of the training clips.")
+    ] = True,
     scores: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A .csv for the probabilities over time.")
     ] = None,
@@ -60,9 +65,9 @@ def command(
     with showing_progress() as progress:
         found = spot(
             model, recording, file, classes=classes or (), landmarks=landmarks, window=window,
-            smoothing=smoothing, min_length=min_length, scores=scores, reference=reference,
-            tier=tier, label_map=flags.pairs("--map", label_map), iou=iou, jobs=jobs,
-            progress=progress,
+            smoothing=smoothing, min_length=min_length, denoise=denoise, scores=scores,
+            reference=reference, tier=tier, label_map=flags.pairs("--map", label_map), iou=iou,
+            jobs=jobs, progress=progress,
         )  # fmt: skip
     for note in found.notes:
         warn(note)

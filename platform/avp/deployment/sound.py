@@ -22,11 +22,17 @@ _LONGEST_PAUSE_TICKS = TICKS_PER_SECOND // 2
 _PAD_TICKS = 3
 
 
+def tick_power(audio: Floats) -> Floats:
+    """The power of each whole tick, less any constant offset."""
+    ticks = audio[: len(audio) // TICK_SAMPLES * TICK_SAMPLES].reshape(-1, TICK_SAMPLES)
+    power: Floats = ticks.var(axis=1).astype(np.float64)
+    return power
+
+
 def audible(audio: Floats, ticks: int) -> Bools:
     """Whether each of ``ticks`` ticks stands out from the background."""
-    whole = min(len(audio) // TICK_SAMPLES, ticks)
-    power = np.zeros(ticks)
-    power[:whole] = audio[: whole * TICK_SAMPLES].reshape(whole, TICK_SAMPLES).var(axis=1)
+    power = tick_power(audio[: ticks * TICK_SAMPLES])
+    power = np.pad(power, (0, ticks - len(power)))
     levels = _decibels(power)
     # Digital silence, as an editor leaves, says nothing about the noise in the rest.
     live = np.where(levels > _DIGITAL_SILENCE_DB, power, np.inf)

@@ -29,6 +29,7 @@ from avp.progress import SILENT, Progress
 from avp.spreadsheet import write_csv
 from avp.workers import Workers
 
+_SHORTEST_USUAL, _LONGEST_USUAL = 0.5, 3.0
 _TICKS_PER_ROW = TICKS_PER_SECOND // 10
 
 
@@ -68,9 +69,10 @@ def spot(
     *,
     classes: Sequence[str] | str = (),
     landmarks: str | Path | None = None,
-    window: float = 2.0,
-    smoothing: float = 1.0,
+    window: float | None = None,
+    smoothing: float | None = None,
     min_length: float = 0.3,
+    denoise: bool = True,
     scores: str | Path | None = None,
     reference: str | Path | None = None,
     tier: str | None = None,
@@ -82,16 +84,19 @@ def spot(
     """Do what ``avp spot`` does: return the events, and write them to any ``output``.
 
     Only events of ``classes`` are kept, if any are named. ``window``, ``smoothing`` and
-    ``min_length`` are in seconds. ``scores`` is a CSV file for the probabilities over time.
+    ``min_length`` are in seconds; the first two default to the length of a training clip.
+    ``denoise`` lowers steady noise toward that of the training clips.
+    ``scores`` is a CSV file for the probabilities over time.
     ``tier``, ``label_map`` and ``iou`` say how to compare with the ``reference`` annotations.
     """
-    window = validate("window", window, float, {"ge": 0.1, "le": 30})
-    smoothing = validate("smoothing", smoothing, float, {"ge": 0.1, "le": 10})
     min_length = validate("min_length", min_length, float, {"ge": 0})
     iou = validate("iou", iou, float, {"gt": 0, "le": 1})
     write = None if output is None else writer_for(Path(output))
     _check_outputs(output, scores, [recording, landmarks, reference])
     trained = as_model(model)
+    lengths = _lengths(trained, window, smoothing)
+    if not denoise:
+        trained = replace(trained, background=None)
     wanted = validate("classes", classes, tuple[str, ...], {}) or trained.classes
     for name in set(wanted) - set(trained.classes):
         raise unknown("class", name, trained.classes)
@@ -105,7 +110,7 @@ def spot(
     elif tier is not None or label_map:
         raise InputError("--tier and --map describe the reference, so they need --reference.")
 
-    whole = Section(trained, clip, 0, int(seconds * TICKS_PER_SECOND), *_ticks(window, smoothing))
+    whole = Section(trained, clip, 0, int(seconds * TICKS_PER_SECOND), *lengths)
     with Workers(jobs) as workers, contextlib.ExitStack() as stack:
         sections = _in_order(whole, workers, progress)
         if scores is not None:
@@ -134,6 +139,15 @@ def spot(
 
 def _ticks(*seconds: float) -> list[int]:
     return [math.ceil(length * TICKS_PER_SECOND - 1e-6) for length in seconds]
+
+
+def _lengths(model: TrainedModel, window: float | None, smoothing: float | None) -> list[int]:
+    """The model was fitted and calibrated on clips, so by default it judges as much at once."""
+    usual = min(max(model.clip_seconds or _LONGEST_USUAL, _SHORTEST_USUAL), _LONGEST_USUAL)
+    return _ticks(*(
+        usual if given is None else validate(name, given, float, {"ge": 0.1, "le": 20})
+        for name, given in (("window", window), ("smoothing", smoothing))
+    ))  # fmt: skip
 
 
 def _check_outputs(

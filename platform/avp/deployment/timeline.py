@@ -6,7 +6,6 @@ a lone clip. A tick takes its frames' scores if the strategy has them, and else 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -17,10 +16,11 @@ from avp.calibration import probabilities
 from avp.clips import Clip
 from avp.contracts.learning import Scores
 from avp.deployment import sound
+from avp.deployment.noise import denoised
 from avp.deployment.sound import TICK_SAMPLES, TICKS_PER_SECOND
 from avp.deployment.trained import TrainedModel
 from avp.errors import BadFileError
-from avp.media import Media, Track
+from avp.media import Media, Track, stream_files
 from avp.media.audio import audio_blocks
 from avp.media.track import cut
 from avp.views import Rows, Samples, View
@@ -51,7 +51,8 @@ def score_section(section: Section) -> Floats:
     """``(ticks, classes)`` smoothed probabilities; NaN in silence and where a face is lacking."""
     model = section.model
     start, end = section.around(_FACE_MARGIN if "face" in model.streams else _SOUND_MARGIN)
-    audio, face, usable = _read(section, start, end)
+    audio, loud = _listen(section, start, end)
+    face, usable = _watch(section, start, end, loud)
     stretches = sound.stretches(usable)
     first, last = (tick - start for tick in section.around(0))
     stretches = stretches[(stretches[:, 1] > first) & (stretches[:, 0] < last)]
@@ -64,42 +65,48 @@ def score_section(section: Section) -> Floats:
     ]
     shares = np.full((end - start, len(model.classes)), np.nan)
     if windows:
+        if audio is not None and model.background is not None:
+            audio = denoised(audio, loud, stretches, model.background)
         scores = _score(model, [_media(audio, face, *window) for window in windows])
-        sums, weights = (_of_frames if by_frame else _of_windows)(scores, windows, usable)
+        sums, weights = (_of_frames if by_frame else _of_windows)(scores, windows, len(usable))
         temperature = model.frame_temperature or model.temperature
         for a, b in stretches.tolist():
             shares[a:b] = _smoothed(sums[a:b], weights[a:b], section.smoothing, temperature)
     return shares[first:last]
 
 
-def _read(section: Section, start: int, end: int) -> tuple[Floats | None, Track | None, Bools]:
-    """The streams that the model needs, and the ticks at which each has something to judge."""
-    streams, recording = section.model.streams, section.recording
-    audio, face, usable = None, None, np.ones(end - start, dtype=bool)
-    since, until = start / TICKS_PER_SECOND, end / TICKS_PER_SECOND
-    if "audio" in streams:
-        blocks = audio_blocks(recording.audio or recording.video or "", since, until)
-        audio = np.concatenate([np.zeros(0, np.float32), *blocks])
-        usable = sound.audible(audio, end - start)
-    if "face" in streams and usable.any():
-        try:
-            face = Media(replace(recording, start=since, end=until)).face
-        except BadFileError as error:
-            if not error.cause.startswith(_FACELESS):
-                raise
-            return audio, None, np.zeros_like(usable)
-        times = (np.arange(end - start) + 0.5) / TICKS_PER_SECOND
-        usable &= np.interp(times, face.times, face.lost) == 0
-    return audio, face, usable
+def _listen(section: Section, start: int, end: int) -> tuple[Floats | None, Bools]:
+    """The sound, if the model needs it, and the ticks that it leaves to be judged."""
+    if "audio" not in section.model.streams:
+        return None, np.ones(end - start, dtype=bool)
+    (path,) = stream_files(section.recording, "audio")
+    blocks = audio_blocks(path, start / TICKS_PER_SECOND, end / TICKS_PER_SECOND)
+    audio = np.concatenate([np.zeros(0, np.float32), *blocks])
+    return audio, sound.audible(audio, end - start)
+
+
+def _watch(section: Section, start: int, end: int, loud: Bools) -> tuple[Track | None, Bools]:
+    """The face, if the model needs it, and those of the ``loud`` ticks that do not lack it."""
+    if "face" not in section.model.streams or not loud.any():
+        return None, loud
+    span = replace(section.recording, start=start / TICKS_PER_SECOND, end=end / TICKS_PER_SECOND)
+    try:
+        face = Media(span).face
+    except BadFileError as error:
+        if not error.cause.startswith(_FACELESS):
+            raise
+        return None, np.zeros_like(loud)
+    times = (np.arange(end - start) + 0.5) / TICKS_PER_SECOND
+    return face, loud & (np.interp(times, face.times, face.lost) == 0)
 
 
 def _windows(start: int, end: int, length: int, *, overlap: bool) -> list[tuple[int, int]]:
-    """Equal windows that cover a stretch: end to end, or each sharing half of the next."""
-    parts = max(round((end - start) / length), 1)
-    steps = 2 if overlap and parts > 1 else 1
-    pieces = parts if steps == 1 else math.ceil(2 * (end - start) / length)
-    edges = np.linspace(start, end, pieces + 1).round().astype(int).tolist()
-    return list(zip(edges, edges[steps:], strict=False))
+    """Equal windows that cover a stretch: end to end, or each sharing a third with the next."""
+    span, hop = (3, 2) if overlap else (1, 1)
+    shared = span - hop
+    count = max(round(((end - start) / length * span - shared) / hop), 1)
+    edges = np.linspace(start, end, count * hop + shared + 1).round().astype(int).tolist()
+    return list(zip(edges[::hop], edges[span::hop], strict=False))
 
 
 def _media(audio: Floats | None, face: Track | None, start: int, end: int) -> Media:
@@ -123,25 +130,24 @@ def _finite(rows: Rows) -> Rows:
 
 
 def _of_frames(
-    scores: Scores, windows: Sequence[tuple[int, int]], usable: Bools
+    scores: Scores, windows: Sequence[tuple[int, int]], length: int
 ) -> tuple[Floats, Floats]:
-    """Each tick's summed scores and their weight. The frames of a pause hold only noise."""
+    """Each tick's summed scores and their weight."""
     frames = scores.frames
     assert frames is not None and frames.times is not None
     starts, ends = np.array(windows)[frames.owners].T
     ticks: Ints = np.clip(starts + (frames.times * TICKS_PER_SECOND).astype(int), starts, ends - 1)
-    sums, weights = np.zeros((len(usable), frames.dim)), np.zeros(len(usable))
-    heard = usable[ticks]
-    np.add.at(sums, ticks[heard], frames.values[heard].astype(np.float64))
-    np.add.at(weights, ticks[heard], 1.0)
+    sums, weights = np.zeros((length, frames.dim)), np.zeros(length)
+    np.add.at(sums, ticks, frames.values.astype(np.float64))
+    np.add.at(weights, ticks, 1.0)
     return sums, weights
 
 
 def _of_windows(
-    scores: Scores, windows: Sequence[tuple[int, int]], usable: Bools
+    scores: Scores, windows: Sequence[tuple[int, int]], length: int
 ) -> tuple[Floats, Floats]:
     """The same from clip scores. A window counts most at its middle."""
-    sums, weights = np.zeros((len(usable), scores.clips.shape[1])), np.zeros(len(usable))
+    sums, weights = np.zeros((length, scores.clips.shape[1])), np.zeros(length)
     for (start, end), row in zip(windows, scores.clips, strict=True):
         taper = np.bartlett(end - start + 2)[1:-1]
         sums[start:end] += np.outer(taper, row)

@@ -43,6 +43,10 @@ class TrainedModel(State):
     temperature: float
     frame_temperature: float | None
     """Calibrates a mean of frame scores; ``None`` if the strategy is not known to have any."""
+    clip_seconds: float | None
+    """The median length of the training clips, if they have media."""
+    background: float | None
+    """The power of the noise in the training clips, if it listens to them."""
     validation: Validation | None
     """``None`` if the corpus was too small for any; the probabilities are then not calibrated."""
     config: Mapping[str, Any]

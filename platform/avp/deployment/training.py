@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +12,24 @@ import numpy as np
 
 from avp.assembly import provider
 from avp.calibration import fit_temperature
+from avp.clips import Clip
 from avp.config import Config
 from avp.contracts.features import Extractor
 from avp.dataset import UNLABELLED
 from avp.deployment.candidates import Candidate, best_candidate
+from avp.deployment.noise import background_power
 from avp.deployment.outputs import check_model_output
 from avp.deployment.planning import plan_methods
 from avp.deployment.trained import TrainedModel
 from avp.errors import InputError
 from avp.experiment import Plan
+from avp.media import duration, stream_files
 from avp.progress import SILENT, Progress
 from avp.provenance import software_versions
 from avp.workers import Workers
 
 _METHOD = ("name", "fusion", "views", "predictors", "transforms", "normalize", "seed")
+_SAMPLED_CLIPS = 64
 
 
 def train(
@@ -63,16 +70,19 @@ def _trained(chosen: Candidate) -> TrainedModel:
     plan, held = chosen.fitter.plan, chosen.held_out
     dataset, sources = plan.dataset, plan.assembly.sources
     unlabelled = int(np.sum(dataset.labels == UNLABELLED))
+    sample = dataset.clips[:: len(dataset.clips) // _SAMPLED_CLIPS + 1]
     frame_temperature = None
     if held and held.frame_means is not None:
         frame_temperature = fit_temperature(held.frame_means, held.labels)
     providers = (provider(component).partition(" ") for component in plan.assembly.components)
-    return TrainedModel(
+    model = TrainedModel(
         classes=dataset.classes,
         extractors={v: s if isinstance(s, Extractor) else None for v, s in sources.items()},
         model=chosen.fitter.fit()[0],
         temperature=chosen.temperature,
         frame_temperature=frame_temperature,
+        clip_seconds=_median_seconds(sample),
+        background=None,
         validation=chosen.validation,
         config=_method_config(plan),
         versions=software_versions() | {package: version for package, _, version in providers},
@@ -82,6 +92,18 @@ def _trained(chosen: Candidate) -> TrainedModel:
         unlabelled=unlabelled,
         notes=chosen.notes,
     )
+    if "audio" in model.streams:
+        return replace(model, background=background_power(sample))
+    return model
+
+
+def _median_seconds(clips: Sequence[Clip]) -> float | None:
+    lengths = []
+    for clip in clips:
+        with contextlib.suppress(InputError):  # The run's views may not need this file at all.
+            if end := clip.end or next(map(duration, stream_files(clip, "audio")), None):
+                lengths.append(end - (clip.start or 0.0))
+    return float(np.median(lengths)) if lengths else None
 
 
 def _method_config(plan: Plan) -> dict[str, Any]:
