@@ -28,7 +28,7 @@ def use(made, environment):
 
     def run(kind):
         arguments = shlex.split(made[kind].usage)[1:]
-        runs = environment.avp(*arguments, "--format", "json").json
+        runs = environment.avp(*arguments, "--data", "demo:easy", "--format", "json").json
         assert all(run["metrics"]["uar"] > 0.6 for run in runs)
         return environment.avp("show", "last", "--format", "json").json
 
