@@ -140,4 +140,11 @@ def _sqlite(uri: str) -> sa.Engine:
             uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
 
-    return sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool)
+    engine = sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool)
+
+    # On Ctrl-C SQLAlchemy would drop the connection with no rollback, and its lock would stay.
+    @sa.event.listens_for(engine, "handle_error")
+    def keep_connection(context: sa.engine.ExceptionContext) -> None:
+        context.is_disconnect = False
+
+    return engine

@@ -55,4 +55,5 @@ class Heartbeat(threading.Thread):
 
     def stop(self) -> None:
         self._stopped.set()
-        self.join()
+        if self.is_alive():  # Ctrl-C may have come while it was starting.
+            self.join()

@@ -70,7 +70,8 @@ class Store(Queries):
             row["corpus_id"] = _corpus(connection, record.clips)
             run_id = _insert(connection, runs, row)
             _insert_all(connection, schema.settings, rows.setting_rows(run_id, record.settings))
-        self._keep_alive(run_id)
+            # Before the commit, so that Ctrl-C during it cannot leave the run unmarked.
+            self._keep_alive(run_id)
         return run_id
 
     def resume_run(self, run_id: int) -> None:
@@ -81,7 +82,7 @@ class Store(Queries):
                 raise InputError(f"Run {run_id} is still running in another process.")
             connection.execute(_UPDATE, {"run": run_id, **_claimed()})
             connection.execute(schema.metrics.delete().where(schema.metrics.c.run_id == run_id))
-        self._keep_alive(run_id)
+            self._keep_alive(run_id)
 
     def add_trial(self, run_id: int, trial: TrialRecord) -> None:
         head = {key: getattr(trial, key) for key in ("repeat", "fold", "seed", "seconds")}

@@ -144,3 +144,17 @@ def test_a_full_disk_is_named_and_loses_nothing():
     with Store.open("full.db") as store, store.database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         assert (len(store.trials(kept)), store.trials(run)) == (2, [])
+
+
+def test_ctrl_c_in_the_middle_of_a_write_leaves_no_lock_behind(monkeypatch):
+    def interrupted(cursor, statement, parameters, context=None):
+        cursor.executemany(statement, parameters)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("avp.store.connection.BUSY_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt), Store.open(write=True) as store:
+        run = start(store)
+        monkeypatch.setattr(store.database.engine.dialect, "do_executemany", interrupted)
+        store.add_trial(run, make_trial(make_record()))
+    with Store.open() as store:
+        assert (store.summary(run).status, store.trials(run)) == ("interrupted", [])
