@@ -47,17 +47,21 @@ def predicting(data: Path, folder: Path) -> None:
     for table in ("manifest.csv", "speech-spans.csv"):
         clips = avp.load_corpus([str(data / "ravdess" / table)], classes=["happy", "sad"]).clips
         for normalize in ("train", "subject"):
-            said = {}
+            found = []
             for fold in sorted({clip.fold for clip in clips}):
                 seen = [clip for clip in clips if clip.fold != fold]
                 unseen = [clip for clip in clips if clip.fold == fold]
                 training = write_manifest(folder / "train.csv", seen, "label", "subject")
                 model = folder / "model.avp"
                 avp.train(data=training, fusion="prediction", normalize=normalize, output=model)
-                found = avp.predict(model, write_manifest(folder / "test.csv", unseen))
-                said |= {one.clip.id: one.label for one in found}
+                found += avp.predict(model, write_manifest(folder / "test.csv", unseen))
+            said = {one.clip.id: one.label for one in found}
+            sure = np.mean([one.scores[one.label] for one in found])
             pooled = uar({clip.id: clip.label for clip in clips}, said)
-            print(f"  {table}, --normalize {normalize}: UAR {pooled:.3f} (target 0.82)")
+            print(
+                f"  {table}, --normalize {normalize}: UAR {pooled:.3f} (target 0.82), "
+                f"mean confidence {sure:.3f}"
+            )
 
 
 def assemble(
@@ -107,8 +111,16 @@ def spotting(data: Path, folder: Path, seeds: int = 5) -> None:
         report("AMI, trained on DCASE", found, "")
 
 
-def annotating(data: Path, folder: Path, seeds: int = 10) -> None:
-    clips = avp.load_corpus([str(data / "emodb" / "manifest.csv")]).clips
+def annotating(data: Path, folder: Path) -> None:
+    print("EmoDB (target: the first of each pair is higher)")
+    label_rounds(avp.load_corpus([str(data / "emodb" / "manifest.csv")]).clips, folder)
+    print("RAVDESS, the actors of folds 4 to 6")
+    half = {"fold": ["4", "5", "6"]}
+    label_rounds(avp.load_corpus([str(data / "ravdess")], filters=half).clips, folder)
+
+
+def label_rounds(clips: Sequence[avp.Clip], folder: Path, seeds: int = 10) -> None:
+    """Start from 5 labels of each class, then add more, by rank or at random, to make 100."""
     truth = {clip.id: clip.label for clip in clips}
 
     def guesses(known: set[str]) -> Mapping:
@@ -116,14 +128,15 @@ def annotating(data: Path, folder: Path, seeds: int = 10) -> None:
         table = write_table(folder / "few.csv", ["id", "audio", "subject", "label"], rows)
         return avp.annotate(data=table).guesses
 
-    results = []
+    results, sure = [], []
     for seed in range(seeds):
         rng = np.random.default_rng(seed)
         by_class = ([c for c in truth if truth[c] == k] for k in sorted(set(truth.values())))
         known = {str(c) for members in by_class for c in rng.choice(members, 5, replace=False)}
-        first = guesses(known)
-        ranked = guesses(known | set(list(first)[:65]))
-        random = guesses(known | set(rng.choice(sorted(first), 65, replace=False).tolist()))
+        first, more = guesses(known), 100 - len(known)
+        ranked = guesses(known | set(list(first)[:more]))
+        random = guesses(known | set(rng.choice(sorted(first), more, replace=False).tolist()))
+        sure += [(guess.confidence, guess.label == truth[clip]) for clip, guess in first.items()]
         both = ranked.keys() & random.keys()
         said = [
             {clip: guess.label for clip, guess in first.items()},
@@ -132,15 +145,16 @@ def annotating(data: Path, folder: Path, seeds: int = 10) -> None:
             *({clip: found[clip].label for clip in both} for found in (ranked, random)),
         ]
         results.append([uar(truth, labels) for labels in said])
-    print(f"EmoDB, UAR over {seeds} seeds (target: the first of each pair is higher)")
     pairs = (
-        "35 labels, annotate against labels only",
+        f"{len(known)} labels, annotate against labels only",
         "100 labels, ranking against random, on the rows that each leaves hidden",
         "100 labels, ranking against random, on the rows that both leave hidden",
     )
     for title, (ours, theirs) in zip(pairs, np.array(results).T.reshape(3, 2, -1), strict=True):
-        wins = f"higher in {np.sum(ours > theirs)} of {seeds}"
-        print(f"  {title}: {ours.mean():.3f} against {theirs.mean():.3f}, {wins}")
+        wins = f"higher in {np.sum(ours > theirs)} of {seeds} seeds"
+        print(f"  {title}: UAR {ours.mean():.3f} against {theirs.mean():.3f}, {wins}")
+    confidence, accuracy = np.mean(sure, axis=0)
+    print(f"  {len(known)} labels: mean confidence {confidence:.3f}, accuracy {accuracy:.3f}")
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ has a ``type`` that says what else it stands for. Arrays and estimators are memb
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import io
 import json
 import math
@@ -25,7 +26,7 @@ from avp.contracts.features import Extractor
 from avp.contracts.learning import Predictor
 from avp.contracts.state import State
 from avp.deployment.trust import check_unpacked_size, find_class, package_of, trusted_types
-from avp.errors import BadFileError, InputError
+from avp.errors import BadFileError, InputError, listing
 from avp.locations import replacing
 from avp.stock_predictor import StockPredictor
 from avp.version import __version__
@@ -215,6 +216,13 @@ class _Reader:
             if name.startswith("__"):
                 raise ValueError(f"the attribute {name}")
             object.__setattr__(state, name, value)
+        # A field that a later version adds needs a default, which its class then supplies.
+        fields = dataclasses.fields(state) if dataclasses.is_dataclass(state) else ()
+        if lacking := [f.name for f in fields if f.init and not hasattr(state, f.name)]:
+            raise InputError(
+                f"its {node['class']} lacks {listing(lacking)}, which the installed "
+                f"{node['module']} needs. Train the model again"
+            )
         return state
 
     def _component(self, node: Mapping[str, Any], settings: Mapping[str, Any]) -> Any:

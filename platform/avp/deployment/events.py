@@ -37,7 +37,8 @@ def find_events(sections: Iterable[Floats], least: int) -> Iterator[Run]:
     runs = _joined(_runs(sections))
     for silent, stretch in itertools.groupby(runs, lambda run: run.label == SILENCE):
         if not silent:
-            yield from (run for run in _absorbed(stretch, least) if run.length >= least)
+            merged = (r._replace(label=int(r.sums.argmax())) for r in _absorbed(stretch, least))
+            yield from (run for run in _joined(merged) if run.length >= least)
 
 
 def _runs(sections: Iterable[Floats]) -> Iterator[Run]:

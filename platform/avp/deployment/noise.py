@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from avp.arrays import Bools, Floats, Ints
 from avp.clips import Clip
-from avp.deployment.sound import TICK_SAMPLES, TICKS_PER_SECOND, tick_power
+from avp.deployment.sound import DIP_TICKS, TICK_SAMPLES, TICKS_PER_SECOND, tick_power
 from avp.media import stream_files
 from avp.media.audio import audio_blocks
 
@@ -21,7 +21,7 @@ _OVER_SUBTRACTION = 2.0
 # already within the second of the training clips' is left alone.
 _LEAST_FLOOR, _HIGHEST_FLOOR = 0.01, 0.25
 _MOST_SECONDS = 30
-_QUIET_TICKS = 3
+_NOISE_SPREAD = 4.0
 _LEAST_PAUSE_TICKS, _MOST_PAUSE_TICKS = 10, 500
 # A frame is two ticks. The root of a Hann window, used twice, adds up to 1.
 _TAPER = np.sin(np.pi * np.arange(2 * TICK_SAMPLES) / (2 * TICK_SAMPLES)).astype(np.float32)
@@ -39,8 +39,8 @@ def background_power(clips: Sequence[Clip]) -> float | None:
         for block in blocks:
             if len(power := np.append(power, tick_power(block))) > _MOST_SECONDS * TICKS_PER_SECOND:
                 break
-        if len(power := power[power > 0]) >= _QUIET_TICKS:
-            quietest.append(sliding_window_view(power, _QUIET_TICKS).mean(axis=1).min())
+        if len(power := power[power > 0]) >= DIP_TICKS:
+            quietest.append(sliding_window_view(power, DIP_TICKS).mean(axis=1).min())
     return float(np.quantile(quietest, 0.25)) if quietest else None
 
 
@@ -48,6 +48,8 @@ def denoised(audio: Floats, loud: Bools, stretches: Ints, target: float) -> Floa
     """``audio`` with the noise in its ``stretches`` lowered toward the power ``target``."""
     power = tick_power(audio[: len(loud) * TICK_SAMPLES])
     quiet = ~loud[: len(power)] & (power > 0)
+    if quiet.any():  # A sound too weak to be labelled is still no noise.
+        quiet &= power <= _NOISE_SPREAD * np.quantile(power[quiet], 0.1)
     pauses = np.flatnonzero(quiet[:-1] & quiet[1:]) + 1
     if len(pauses) < _LEAST_PAUSE_TICKS:
         return audio

@@ -24,7 +24,8 @@ def plan_methods(recipe: str | Path | Config | None, options: Mapping[str, Any])
     else:
         batch = plan_batch(recipe, options, {})
     # A recipe that runs in both directions would otherwise train on its test corpus too.
-    data = batch.configs[0].data
+    if not (data := batch.configs[0].data):
+        raise InputError("Name a corpus with --data. 'demo' is a small synthetic one.")
     configs = [dataclasses.replace(c, **_FOR_EVALUATION) for c in batch.configs if c.data == data]
     plans = plan_runs(dataclasses.replace(batch, configs=configs))
     for plan in plans:

@@ -14,7 +14,7 @@ from avp.clips import Clip
 from avp.config import Config
 from avp.dataset import locate, subject_codes
 from avp.deployment.trained import TrainedModel, as_model
-from avp.errors import BadFileError, InputError, listing, unknown
+from avp.errors import InputError, listing, unknown
 from avp.extraction import ViewFile, ViewSource, extract_views
 from avp.filetypes import MEDIA_SUFFIXES, is_video
 from avp.media import stream_files
@@ -90,8 +90,6 @@ def predict(
 
 def recording_clip(path: str | Path) -> Clip:
     """A whole recording as a clip."""
-    if not Path(path).is_file():
-        raise BadFileError(path, "no such file")
     file = str(Path(path).absolute())
     return Clip(str(path), video=file) if is_video(path) else Clip(str(path), audio=file)
 

@@ -17,7 +17,7 @@ def rank_pool(shares: Floats, pool: Samples) -> Ints:
     pick stands for: greedy facility location, weighted by doubt.
     """
     top = np.sort(shares, axis=1)
-    doubt = 1 - (top[:, -1] - top[:, -2])
+    doubt = (1 - (top[:, -1] - top[:, -2])) ** 2
     by_doubt = np.argsort(-doubt, kind="stable")
     candidates = by_doubt[:_MOST_CANDIDATES]
     picks = candidates[_cover(_likeness(pool.take(candidates)), doubt[candidates])]
@@ -25,7 +25,7 @@ def rank_pool(shares: Floats, pool: Samples) -> Ints:
 
 
 def _likeness(samples: Samples) -> Floats:
-    """``(clips, clips)``: the cosine between clips' mean rows, averaged over the views."""
+    """``(clips, clips)``: from 0 to 1, by the cosine between clips' mean rows in each view."""
     likeness = np.zeros((len(samples), len(samples)))
     for view in samples.views.values():
         present = view.keep_rows(view.present)
@@ -33,7 +33,7 @@ def _likeness(samples: Samples) -> Floats:
         means -= means.mean(axis=0)
         means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-12
         likeness += means @ means.T
-    return np.maximum(likeness / len(samples.views), 0)
+    return np.maximum(likeness / len(samples.views), 0) ** 2
 
 
 def _cover(likeness: Floats, weights: Floats) -> Ints:

@@ -9,6 +9,8 @@ from avp.media import SAMPLE_RATE
 TICKS_PER_SECOND = 50
 """Spotting decides on a grid of ticks."""
 TICK_SAMPLES = SAMPLE_RATE // TICKS_PER_SECOND
+DIP_TICKS = 3
+"""The shortest lull, as between two syllables, that shows the background."""
 CONTEXT_SECONDS = 10
 """The background's level is the lowest within this long, either way."""
 
@@ -18,6 +20,7 @@ _ONSET_DB, _SUSTAIN_DB = 10.0, 3.0
 _RANGE_DB = 60.0
 _DIGITAL_SILENCE_DB = -100.0
 _STEADY_TICKS = 10
+_DIP_DB = 3.0
 _LONGEST_PAUSE_TICKS = TICKS_PER_SECOND // 2
 _PAD_TICKS = 3
 
@@ -36,8 +39,8 @@ def audible(audio: Floats, ticks: int) -> Bools:
     levels = _decibels(power)
     # Digital silence, as an editor leaves, says nothing about the noise in the rest.
     live = np.where(levels > _DIGITAL_SILENCE_DB, power, np.inf)
-    ahead = np.pad(live, (0, _STEADY_TICKS - 1), constant_values=np.inf)
-    steady = _decibels(sliding_window_view(ahead, _STEADY_TICKS).mean(axis=1))
+    # Unbroken talk has no steady pause, only dips, and a dip in noise lies a little below it.
+    steady = np.minimum(_mean_level(live, _STEADY_TICKS), _mean_level(live, DIP_TICKS) + _DIP_DB)
     background = np.maximum(_lowest_nearby(steady), -_lowest_nearby(-levels) - _RANGE_DB)
     loud = np.zeros(ticks, dtype=bool)
     onsets = levels > background + _ONSET_DB
@@ -64,6 +67,11 @@ def spans(mask: Bools) -> Ints:
 def _decibels(power: Floats) -> Floats:
     levels: Floats = 10 * np.log10(power + 1e-20)
     return levels
+
+
+def _mean_level(power: Floats, ticks: int) -> Floats:
+    ahead = np.pad(power, (0, ticks - 1), constant_values=np.inf)
+    return _decibels(sliding_window_view(ahead, ticks).mean(axis=1))
 
 
 def _lowest_nearby(levels: Floats) -> Floats:

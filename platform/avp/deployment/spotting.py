@@ -24,7 +24,7 @@ from avp.deployment.timeline import SECTION_TICKS, Section, score_section
 from avp.deployment.trained import TrainedModel, as_model
 from avp.errors import BadFileError, InputError, listing, unknown
 from avp.extraction import FrameFiles
-from avp.media import SAMPLE_RATE, duration, has_stream, stream_audio
+from avp.media import duration, has_stream
 from avp.progress import SILENT, Progress
 from avp.spreadsheet import write_csv
 from avp.workers import Workers
@@ -101,7 +101,7 @@ def spot(
     for name in set(wanted) - set(trained.classes):
         raise unknown("class", name, trained.classes)
     clip = _recording(trained, recording, landmarks)
-    seconds = _length(clip)
+    seconds = _length(recording)
     truth, notes = list[Event](), list[str]()
     if reference is not None:
         truth, notes = read_reference(
@@ -128,8 +128,9 @@ def spot(
         with writing(Path(output)) as partial:
             write(partial, Labelling(events, confidences, tier, seconds, Path(recording), link))
     if not events:
-        lacking = "sound above its background" if trained.streams == {"audio"} else "usable signal"
-        notes.append(f"No event was found: the recording has none, or no {lacking}.")
+        needed = {"audio": "sound that stands out from the background", "face": "a face in view"}
+        judged = " with ".join(needed[stream] for stream in sorted(trained.streams))
+        notes.append(f"No event was found. Only {judged} is labelled.")
     metrics = {} if reference is None else evaluate_events(events, truth, wanted, iou)
     return Spotted(
         str(recording), seconds, list(wanted), events, confidences, metrics,
@@ -179,13 +180,8 @@ def _recording(model: TrainedModel, path: str | Path, landmarks: str | Path | No
     return clip
 
 
-def _length(clip: Clip) -> float:
-    path = clip.audio or clip.video or ""
-    if path.lower().endswith((".mp3", ".aac", ".amr")):  # Their headers may only estimate it.
-        seconds = sum(len(block) for block in stream_audio(path, 60)) / SAMPLE_RATE
-    else:
-        seconds = duration(path)
-    if seconds * TICKS_PER_SECOND < 1:
+def _length(path: str | Path) -> float:
+    if (seconds := duration(path)) * TICKS_PER_SECOND < 1:
         raise BadFileError(path, f"it lasts only {1000 * seconds:.0f} ms")
     return seconds
 

@@ -28,7 +28,7 @@ from avp.views import Rows, Samples, View
 SECTION_TICKS = 120 * TICKS_PER_SECOND
 # Tracking a face costs too much to do twice, and only sound needs a wide context.
 _SOUND_MARGIN, _FACE_MARGIN = sound.CONTEXT_SECONDS * TICKS_PER_SECOND, 2 * TICKS_PER_SECOND
-_FACELESS = ("no face was found", "it ends at")
+_FACELESS = ("no face was found", "it ends at", "it has no pictures from")
 
 
 @dataclass(frozen=True, eq=False)

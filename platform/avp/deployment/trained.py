@@ -95,13 +95,10 @@ class TrainedModel(State):
 def load_model(path: str | Path) -> TrainedModel:
     """Open a model file. Raises ``BadFileError``, with the cause, if it cannot be used here."""
     model = load_state(path)
-    if not isinstance(model, TrainedModel) or vars(model).keys() != _ATTRIBUTES:
-        raise BadFileError(path, "it holds no whole model from 'avp train'")
+    if not isinstance(model, TrainedModel):
+        raise BadFileError(path, "it holds no model from 'avp train'")
     return model
 
 
 def as_model(model: TrainedModel | str | Path) -> TrainedModel:
     return model if isinstance(model, TrainedModel) else load_model(model)
-
-
-_ATTRIBUTES = TrainedModel.__dataclass_fields__.keys()
