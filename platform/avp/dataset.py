@@ -87,7 +87,9 @@ def locate(sources: Sequence[str]) -> tuple[tuple[str, ...], list[type[Reader]]]
     for source in sources:
         reader, location = find_reader(source)
         prefix = source.removesuffix(location) if source.endswith(location) else ""
-        located.append(f"{prefix}{Path(location).absolute()}" if reader.needs_path else source)
+        located.append(
+            f"{prefix}{Path(location).expanduser().absolute()}" if reader.needs_path else source
+        )
         readers.append(reader)
     return tuple(located), readers
 
@@ -97,7 +99,7 @@ def load_dataset(config: Config) -> Dataset:
     train = _load(config.data, config)
     test = _load(config.test_data, config) if config.test_data else None
     corpora = [train, test] if test else [train]
-    _check_map(config, corpora)
+    _check_map(config)
     clips = sorted(train.clips, key=lambda clip: clip.id)
     if test:
         tested = sorted(test.clips, key=lambda clip: clip.id)
@@ -124,10 +126,10 @@ def _load(sources: Sequence[str], config: Config) -> Corpus:
     )
 
 
-def _check_map(config: Config, corpora: Sequence[Corpus]) -> None:
+def _check_map(config: Config) -> None:
     if config.label_map:
-        read = load_corpus([*config.data, *config.test_data], settings=config.settings)
-        labels = {clip.label for clip in read.clips if clip.label is not None}
+        read = (load_corpus([s], settings=config.settings) for s in config.data + config.test_data)
+        labels = {c.label for corpus in read for c in corpus.clips if c.label is not None}
         for label in config.label_map.keys() - labels:
             raise unknown("label to map", label, labels)
 

@@ -1,5 +1,6 @@
 """The command line: a file for each command, each a thin call into the Python API."""
 
+import io
 import os
 import sys
 
@@ -8,6 +9,9 @@ def main() -> None:
     """Run ``avp``. Exits with 0 on success, 2 for a wrong call or bad input, and 1 otherwise."""
     # Work is spread over processes, so numpy's own threads would only slow its start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     from avp.cli.app import execute
 
     sys.exit(execute(sys.argv[1:]))

@@ -1,6 +1,5 @@
 """Embeddings from a frozen, pretrained speech encoder."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +33,7 @@ class Encoder(avp.Extractor):
             avp.require(module, extra="encoders")
         from avp_plugins.extractors.encoder_models import load
 
-        network = load(model_folder(self.model), self.layers)
+        network = load(model_folder(self.model), self.layers, self.fingerprint())
 
         # Clips go through one at a time, unpadded, so none can affect another.
         def embed(media: avp.Media) -> avp.Rows:
@@ -49,7 +48,6 @@ class Encoder(avp.Extractor):
         return " ".join(avp.file_hash(file) for file in files)
 
 
-@functools.cache
 def model_folder(model: str) -> Path:
     """The folder that ``model`` names, or its copy from huggingface.co, downloaded once."""
     folder = Path(model).expanduser()

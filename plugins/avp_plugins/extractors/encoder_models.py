@@ -82,7 +82,8 @@ class Network:
 
 
 @functools.lru_cache(maxsize=1)
-def load(folder: Path, layers: tuple[int, ...]) -> Network:
+def load(folder: Path, layers: tuple[int, ...], fingerprint: str) -> Network:
+    """The network, kept for as long as the folder's ``fingerprint`` stays the same."""
     try:
         return Network(folder, layers)
     except avp.InputError:

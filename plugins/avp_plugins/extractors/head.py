@@ -17,6 +17,13 @@ _DEPTH_68 = np.array([
 ])  # fmt: skip
 _DEPTHS = {68: _DEPTH_68, 20: _DEPTH_68[list(avp.PAPER_POINTS)]}
 _OUTER_EYES = {68: (36, 45), 20: (4, 10)}
+# The point on the other side of the face from each point.
+_MIRROR_68 = [
+    *range(16, -1, -1), *range(26, 16, -1), 27, 28, 29, 30, 35, 34, 33, 32, 31,
+    45, 44, 43, 42, 47, 46, 39, 38, 37, 36, 41, 40,
+    *range(54, 47, -1), *range(59, 54, -1), 64, 63, 62, 61, 60, 67, 66, 65,
+]  # fmt: skip
+_MIRRORS = {68: _MIRROR_68, 20: [avp.PAPER_POINTS.index(_MIRROR_68[p]) for p in avp.PAPER_POINTS]}
 SCHEMES = tuple(_DEPTHS)
 
 Shapes = np.typing.NDArray[np.complex64]
@@ -40,6 +47,12 @@ def upright(shapes: Shapes) -> Shapes:
     size = np.sqrt(np.mean(np.square(np.abs(centred)), axis=1))
     with np.errstate(invalid="ignore", divide="ignore"):
         result: Shapes = centred * (eyes.conj() / (np.abs(eyes) * size))[:, None]
+    return result
+
+
+def symmetric(shapes: Shapes) -> Shapes:
+    """The mean of each upright shape and its mirror image."""
+    result: Shapes = (shapes - shapes[..., _MIRRORS[shapes.shape[-1]]].conj()) / 2
     return result
 
 

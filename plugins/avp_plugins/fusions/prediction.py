@@ -149,14 +149,13 @@ class Mapping(avp.State):
             error: avp.Floats = np.einsum("ij,ij->i", residuals, residuals) / residuals.shape[1]
             return error
         white = residuals @ self.whitener
-        error = np.einsum("ij,ij->i", white, white) / 2 - np.log(np.diag(self.whitener)).sum()
-        return error
+        surprise: avp.Floats = np.einsum("ij,ij->i", white, white) / 2
+        return surprise - float(np.log(np.diag(self.whitener)).sum())
 
     def _residuals(self, rows: avp.Floats) -> avp.Floats:
         actual = rows[:, slice(*self.outputs)]
         predicted = self.regressor.predict(rows[:, slice(*self.inputs)])
-        residuals: avp.Floats = actual - predicted.reshape(actual.shape)
-        return residuals
+        return np.subtract(actual, predicted.reshape(actual.shape), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ class SoftCoTraining(KernelFusion):
         """Every clip's targets after the last round, the pool's scores, and the trust in them."""
         labels, classes, known = training.labels, training.classes, len(training.labels)
         subjects = np.concatenate([training.labelled.subjects, training.pool.subjects])
-        teachers, scores, centred = choose_teachers(tables, subjects, labels, classes)
+        teachers, scores, centring = choose_teachers(tables, subjects, labels, classes)
         ridges = avp.spread(lambda t: t.with_pool(importance), teachers if self.rounds else [])
         estimates, supports = [], []
         for number in range(self.rounds + 1):
@@ -90,7 +90,9 @@ class SoftCoTraining(KernelFusion):
         # If the labelled clips are predicted worse than before the pool had a say, it misleads.
         loss = max(supports[0] - supports[-1], 0) / (known * (classes - 1))
         trust = self.trust * max(1 - loss / _DOUBT, 0)
-        training.trace.log("pool", 0, {"trust": trust, "subjects_centred": centred})
+        if centring > 0.5:
+            trust *= centring
+        training.trace.log("pool", 0, {"trust": trust, "centring": centring})
         zero = balanced_weights(labels) @ total[:known] / known
         return _targets(labels, soft, shares), total[known:] - zero, trust
 

@@ -13,7 +13,7 @@ from avp_plugins.transforms.scale import moments, subject_trust
 _PENALTY, _LABELS_ONLY_PENALTY = 0.2, 0.05
 _LANDMARKS = 512
 # Prior log odds that subjects differ in manner rather than in their mix of classes.
-_CENTRING_ODDS = 2.5
+_CENTRING_ODDS = 1.0
 # Dirichlet concentrations of a subject's mix of classes, were the mixes to differ.
 _CONCENTRATIONS = (0.1, 0.3, 1.0)
 
@@ -44,6 +44,10 @@ class Teacher:
         scores[known] = ridge.held_out(targets)
         return scores
 
+    def of_centres(self, clips: int) -> "Teacher":
+        """A teacher that sees, of each of the first clips, only its group's centre."""
+        return Teacher(self._centres[self._groups[:clips]], np.zeros(clips, dtype=np.int64))
+
     def with_pool(self, importance: avp.Floats) -> Ridge:
         return Ridge(
             lambda a, b: self._directions(a) @ self._directions(b).T,
@@ -60,28 +64,33 @@ class Teacher:
 
 def choose_teachers(
     tables: Tables, subjects: avp.Ints, labels: avp.Ints, classes: int
-) -> tuple[list[Teacher], list[avp.Floats], bool]:
-    """The teachers, their scores from the labels alone, and whether they centre each subject.
+) -> tuple[list[Teacher], list[avp.Floats], float]:
+    """The teachers, their scores from the labels alone, and the probability of centring's being right.
 
     Every view can tell who is speaking, so views that teach each other drift toward sorting the
     pool by subject. Taking out each subject's mean stops that, but also takes out the classes if
-    subjects differ in them. The labelled clips decide, by how well each way predicts them and by
-    whether clips of one subject tend to share a label.
+    subjects differ in them. The labelled clips decide: are they better predicted by what centring
+    keeps, or by what it removes? The teachers centre if that probability is above a half.
     """
+    known, groups = len(labels), np.unique(subjects, return_inverse=True)[1]
 
-    def candidate(groups: avp.Ints) -> tuple[list[Teacher], list[avp.Floats], float]:
-        teachers = [Teacher(table, groups) for table in tables.values()]
-        scores = [teacher.from_labels(labels, classes) for teacher in teachers]
-        return teachers, scores, evidence(np.sum(scores, axis=0)[: len(labels)], labels)[0]
+    def taught(teachers: list[Teacher]) -> tuple[list[Teacher], list[avp.Floats]]:
+        return teachers, [teacher.from_labels(labels, classes) for teacher in teachers]
 
-    groups = np.unique(subjects, return_inverse=True)[1]
-    teachers, scores, support = candidate(np.zeros_like(groups))
-    if np.bincount(labels).min() < 2 or not 0 < groups.max() < len(groups) - 1:
-        return teachers, scores, False
-    centring, centred_scores, centred_support = candidate(groups)
-    if centred_support - support + _CENTRING_ODDS > _uneven_mix_odds(groups[: len(labels)], labels):
-        return centring, centred_scores, True
-    return teachers, scores, False
+    def support(scores: list[avp.Floats]) -> float:
+        return evidence(np.sum(scores, axis=0)[:known], labels)[0]
+
+    probability = 0.0
+    if np.bincount(labels).min() > 1 and 0 < groups.max() < len(groups) - 1:
+        teachers, scores = taught([Teacher(table, groups) for table in tables.values()])
+        removed = taught([teacher.of_centres(known) for teacher in teachers])[1]
+        against = support(removed) + _uneven_mix_odds(groups[:known], labels)
+        probability = (1 + math.tanh((_CENTRING_ODDS + support(scores) - against) / 2)) / 2
+        if probability > 0.5:
+            return teachers, scores, probability
+    return *taught(
+        [Teacher(table, np.zeros_like(groups)) for table in tables.values()]
+    ), probability
 
 
 def _uneven_mix_odds(groups: avp.Ints, labels: avp.Ints) -> float:

@@ -41,7 +41,7 @@ class ViewClassifier(avp.State):
         return cls(fit_balanced(estimator, rows.values, labels[rows.owners]), classes, temperature)
 
     def scores(self, view: avp.View) -> tuple[avp.Floats, avp.Bools]:
-        """Calibrated ``(clips, classes)`` scores, all 0 where it abstains, and where it does not."""
+        """Calibrated ``(clips, classes)`` scores, 0 where it abstains, and where it votes."""
         scores, votes = np.zeros((len(view), self.classes)), np.zeros(len(view), dtype=bool)
         for clips, block in view.blocks() if self.estimator is not None else ():
             rows = block.keep_rows(block.present)

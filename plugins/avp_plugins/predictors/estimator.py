@@ -35,7 +35,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):  # type: ignore[m
         return self
 
     def predict(self, X: ArrayLike) -> avp.Floats:
-        outputs = self._apply(X)
+        outputs = self._apply(X).astype(np.float64)
         return outputs[:, 0] if self.flat_ else outputs
 
 

@@ -38,7 +38,7 @@ class LeaveOneSubjectOut(avp.Protocol):
 
 @dataclass(frozen=True)
 class Given(avp.Protocol):
-    """The folds of the manifest's fold column. If they include train and test, only test is tested."""
+    """The folds of the manifest's fold column; of folds named train and test, only test."""
 
     name = "given"
 

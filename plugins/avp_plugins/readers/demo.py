@@ -8,7 +8,7 @@ import avp
 
 _VERSION = 1
 SITES = ("easy", "hard")
-_SUBJECTS, _CLIPS = 6, 16
+_SUBJECTS, _CLIPS = 8, 16
 
 
 @dataclass(frozen=True)

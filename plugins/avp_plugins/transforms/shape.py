@@ -22,12 +22,13 @@ class Shape(avp.Transform):
     name = "shape"
     components: int = avp.setting(4, "How many principal components to keep.", ge=1)
     indices: tuple[int, ...] = avp.setting((), "Keep these components instead, from 0.", ge=0)
+    symmetric: bool = avp.setting(True, "Use only what both sides of the face do, as yaw does not.")
 
     def fit(self, view: avp.View, subjects: avp.Ints, normalize: avp.Normalization) -> "ShapeModel":
         kept = list(self.indices or range(self.components))
         if view.dim / 2 not in head.SCHEMES or max(kept) >= view.dim:
             raise avp.InputError(
-                f"The shape model takes 20 or 68 points, and has two components for each; this "
+                f"The shape model takes 20 or 68 points, and has at most two components for each; this "
                 f"view has {view.dim} columns and component {max(kept)} was asked for."
             )
         step = len(view.values) // _MOST_FRAMES + 1
@@ -41,6 +42,10 @@ class Shape(avp.Transform):
         shapes = head.as_rows(head.frontal(level, reference)).astype(np.float64)
         mean = shapes.mean(axis=0)
         shapes -= mean
+        if self.symmetric:
+            # Each face's own depths leave a trace of yaw, which mirroring cancels. The axes come
+            # out symmetric, so new faces need no mirroring.
+            shapes = head.as_rows(head.symmetric(head.as_shapes(shapes))).astype(np.float64)
         if normalize == "subject":
             groups = np.unique(subjects, return_inverse=True)[1]
             own = np.nan_to_num(moments(avp.View(shapes, sample.offsets), groups)[0])
