@@ -43,6 +43,9 @@ class Environment:
     def avp(self, *arguments):
         return self.python("-m", "avp", *arguments)
 
+    def pytest(self, *folders):
+        return self.python("-m", "pytest", "-q", "-pno:cacheprovider", "--basetemp=temp", *folders)
+
     def pip(self, *arguments):
         done = self.python("-m", "pip", *arguments)
         assert done.code == 0, done.err

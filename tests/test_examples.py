@@ -21,7 +21,7 @@ def environment(tmp_path_factory):
 
 
 def test_it_passes_its_own_tests(environment):
-    called = environment.python("-m", "pytest", "-q", "-p", "no:cacheprovider", EXAMPLE)
+    called = environment.pytest(EXAMPLE)
     assert called.code == 0, called.out
 
 

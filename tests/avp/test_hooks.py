@@ -36,7 +36,7 @@ def use(made, environment):
 
 
 def test_every_new_plugin_passes_its_own_tests(made, environment):
-    called = environment.python("-m", "pytest", "-q", *(plugin.folder for plugin in made.values()))
+    called = environment.pytest(*(plugin.folder for plugin in made.values()))
     assert called.code == 0, called.out
     assert "skipped" not in called.out
 
@@ -61,7 +61,7 @@ def test_avp_readers(environment, tmp_path):
         (corpus / f"{clip.subject}_{clip.label}_{number}.wav").hardlink_to(clip.audio)
     flags = ["--data", f"my-reader:{corpus}", "--fusion", "feature", "--predictor", "ridge"]
     [run] = environment.avp("run", *flags, "--format", "json").json
-    assert run["items"] == 96
+    assert run["items"] == len(list(corpus.iterdir()))
 
 
 def test_avp_extractors(use):
@@ -94,8 +94,9 @@ def test_avp_recipes(use):
 
 
 def test_avp_commands(environment):
+    speech = sum(clip.label == "speech" for clip in avp.load_corpus(["demo"]).clips)
     assert environment.avp("my-command", "demo", "--most", "1").out.splitlines() == [
         "demo (synthetic)",
-        "speech: 120",
+        f"speech: {speech}",
     ]
     assert "Count the clips of each class" in environment.avp("--help").out

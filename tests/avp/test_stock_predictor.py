@@ -5,27 +5,27 @@ import pytest
 import avp
 from avp.stock_predictor import stock_predictor
 
-LOGISTIC = "sklearn.linear_model.LogisticRegression"
+LINEAR = "sklearn.svm.LinearSVC"
 TREE = "sklearn.tree.DecisionTreeRegressor"
 
 
 def test_a_run_uses_and_records_an_estimator_and_its_parameters(cli):
-    flags = ["--fusion", "feature", "--data", "demo:easy", "--predictor", LOGISTIC]
+    flags = ["--fusion", "feature", "--data", "demo:easy", "--predictor", LINEAR]
     runs = cli("run", *flags, "--sweep", "C=1e-9,1", "--format", "json").json
     assert runs[1]["metrics"]["uar"] > 0.7
     assert runs[0]["metrics"] != runs[1]["metrics"]
     shown = cli("show", "last", "--format", "json").json
-    assert shown["settings"][f"{LOGISTIC}.C"] == 1
-    assert shown["components"][f"predictor.{LOGISTIC}"].startswith("sklearn 1.")
+    assert shown["settings"][f"{LINEAR}.C"] == 1
+    assert shown["components"][f"predictor.{LINEAR}"].startswith("sklearn 1.")
 
 
 @pytest.mark.parametrize(
     "path",
     [
-        LOGISTIC,
+        LINEAR,
         TREE,
         "sklearn.naive_bayes.GaussianNB",
-        "sklearn.svm.LinearSVC",
+        "sklearn.linear_model.LogisticRegression",
         "sklearn.svm.SVR",  # It has one output, so it is fitted once for each.
     ],
 )
@@ -67,8 +67,8 @@ def test_it_travels_to_a_worker():
         (["sklearn.nowhere.Thing"], "cannot be imported"),
         (["os.system"], "Unknown estimator"),
         (["sklearn.ensemble.VotingClassifier"], "needs the argument estimators"),
-        ([LOGISTIC, "--set", "C=-1"], "'C' parameter"),
-        ([LOGISTIC, "--set", "max_itr=5"], "max_iter"),
+        ([LINEAR, "--set", "C=-1"], "'C' parameter"),
+        ([LINEAR, "--set", "max_itr=5"], "max_iter"),
         ([TREE], "has no classifier"),
         (["sklearn.cluster.KMeans"], "has no classifier"),
     ],

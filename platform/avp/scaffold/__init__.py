@@ -98,4 +98,6 @@ def _check_name(name: str, kind: str, folder: Path) -> None:
     if importlib.util.find_spec(module) or name.replace("_", "-") == "avp-platform":
         raise InputError(f"A Python package named '{name}' is already installed. Choose another.")
     if name in installed().names(kind):
-        raise InputError(f"There is already an installed {kind} named '{name}'. Choose another name.")
+        raise InputError(
+            f"There is already an installed {kind} named '{name}'. Choose another name."
+        )

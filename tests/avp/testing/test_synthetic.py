@@ -13,7 +13,10 @@ def test_a_seed_draws_the_same_clips_and_every_subject_has_every_class():
 
 def test_practice_recordings_are_a_corpus_that_calls_itself_synthetic(tmp_path):
     corpus = avp.load_corpus([str(avp.testing.write_recordings(tmp_path / "practice"))])
-    assert (corpus.name, len(corpus.clips)) == ("synthetic", 96)
+    assert (corpus.name, len(corpus.clips)) == (
+        "synthetic",
+        len(avp.load_corpus(["demo:easy"]).clips),
+    )
     media = avp.Media(corpus.clips[0])
     assert np.array_equal(media.audio, avp.testing.synthetic_media(1)[0].audio)
     assert media.face.points.shape[1:] == (20, 2)
