@@ -69,6 +69,10 @@ def assemble(
         predictors[view] = predictor_classes[name].configure(settings_under(name, given) | special)
         settings |= {f"{view}.{name}.{key}": predictors[view].settings()[key] for key in special}
 
+    for predictor in predictors.values():
+        if fusion.regresses and type(predictor).regressor is Predictor.regressor:
+            predictor.regressor(0)  # It raises the error; a real one would be slow to import.
+
     files = {v: str(Path(config.view_files[v]).absolute()) for v in views if v in config.view_files}
     sources: dict[str, ViewSource] = {view: FrameFiles(view) for view in views}
     sources |= {view: ViewFile(path) for view, path in files.items()}

@@ -58,8 +58,10 @@ class Folds:
         labelled, hidden = np.split(ranked, [self._budget(split)])
         spare, companions = self._share_unlabelled(split)
         pool = rng.permutation(np.concatenate([hidden, spare]))
+        labelled = rng.permutation(labelled)
+        # The test clips are drawn last, so that not even their number affects the training.
         test = pool[np.isin(pool, hidden)] if self.transductive else rng.permutation(split.test)
-        return Fold(split.name, seed, rng.permutation(labelled), pool, test, companions)
+        return Fold(split.name, seed, labelled, pool, test, companions)
 
     def _budget(self, split: Split) -> int:
         if self._keeps_a_third:

@@ -89,6 +89,8 @@ class Fusion(Component, ABC):
     """The views to use when none are named."""
     semi_supervised: ClassVar[bool] = False
     """If true, it learns from the pool, and its scores have a ``control`` part."""
+    regresses: ClassVar[bool] = False
+    """If true, a predictor with no regressor is refused before anything runs."""
 
     def default_predictor(self, view: str) -> str | None:
         """The predictor for a view when none is named; ``None`` if the strategy takes none."""

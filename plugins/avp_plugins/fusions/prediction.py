@@ -27,6 +27,7 @@ class Prediction(avp.Fusion):
     """Each class predicts one view from the other, and the best prediction wins."""
 
     name = "prediction"
+    regresses = True
     direction: Literal["both", "audio-to-video", "video-to-audio"] = avp.setting(
         "both", "both, audio-to-video or video-to-audio; audio is the first view."
     )

@@ -65,7 +65,7 @@ class Teacher:
 def choose_teachers(
     tables: Tables, subjects: avp.Ints, labels: avp.Ints, classes: int
 ) -> tuple[list[Teacher], list[avp.Floats], float]:
-    """The teachers, their scores from the labels alone, and the probability of centring's being right.
+    """The teachers, their scores from the labels alone, and how likely centring is to be right.
 
     Every view can tell who is speaking, so views that teach each other drift toward sorting the
     pool by subject. Taking out each subject's mean stops that, but also takes out the classes if

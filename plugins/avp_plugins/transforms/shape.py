@@ -28,8 +28,8 @@ class Shape(avp.Transform):
         kept = list(self.indices or range(self.components))
         if view.dim / 2 not in head.SCHEMES or max(kept) >= view.dim:
             raise avp.InputError(
-                f"The shape model takes 20 or 68 points, and has at most two components for each; this "
-                f"view has {view.dim} columns and component {max(kept)} was asked for."
+                f"The shape model takes 20 or 68 points, and has at most two components for "
+                f"each; this view has {view.dim} columns and component {max(kept)} was asked for."
             )
         step = len(view.values) // _MOST_FRAMES + 1
         sample = view.keep_rows(np.arange(len(view.values)) % step == 0)

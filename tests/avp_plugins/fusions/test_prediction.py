@@ -26,7 +26,7 @@ def frames(*clips):
 
 @pytest.fixture
 def worked():
-    """Two audio features and one visual. Laughter: v = a1, a = (v, 0). Speech: v = a2, a = (0, v)."""
+    """In laughter v = a1 and a = (v, 0); in speech v = a2 and a = (0, v)."""
     audio, video = (0, 2), (2, 3)
     mappings = [
         Mapping(LAUGHTER, 0, audio, video, Fixed([[1], [0]])),
