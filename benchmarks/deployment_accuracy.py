@@ -128,29 +128,36 @@ def label_rounds(clips: Sequence[avp.Clip], folder: Path, seeds: int = 10) -> No
         table = write_table(folder / "few.csv", ["id", "audio", "subject", "label"], rows)
         return avp.annotate(data=table).guesses
 
+    def next_rounds(known: set[str], offered: list[str], rng: np.random.Generator) -> list[Mapping]:
+        choices = offered, rng.permutation(sorted(offered)).tolist()
+        return [guesses(known | set(choice[: 100 - len(known)])) for choice in choices]
+
     results, sure = [], []
     for seed in range(seeds):
         rng = np.random.default_rng(seed)
         by_class = ([c for c in truth if truth[c] == k] for k in sorted(set(truth.values())))
         known = {str(c) for members in by_class for c in rng.choice(members, 5, replace=False)}
-        first, more = guesses(known), 100 - len(known)
-        ranked = guesses(known | set(list(first)[:more]))
-        random = guesses(known | set(rng.choice(sorted(first), more, replace=False).tolist()))
-        sure += [(guess.confidence, guess.label == truth[clip]) for clip, guess in first.items()]
+        first = guesses(known)
+        ranked, random = next_rounds(known, list(first), rng)
+        aside = set(rng.choice(sorted(first), len(first) * 2 // 5, replace=False).tolist())
+        apart = next_rounds(known, [clip for clip in first if clip not in aside], rng)
         both = ranked.keys() & random.keys()
+        sure += [(guess.confidence, guess.label == truth[clip]) for clip, guess in first.items()]
         said = [
             {clip: guess.label for clip, guess in first.items()},
             {clip: guess.control for clip, guess in first.items()},
             *({clip: found[clip].label for clip in found} for found in (ranked, random)),
             *({clip: found[clip].label for clip in both} for found in (ranked, random)),
+            *({clip: found[clip].label for clip in aside} for found in apart),
         ]
         results.append([uar(truth, labels) for labels in said])
     pairs = (
         f"{len(known)} labels, annotate against labels only",
         "100 labels, ranking against random, on the rows that each leaves hidden",
         "100 labels, ranking against random, on the rows that both leave hidden",
+        "100 labels, ranking against random, on 40% set aside, which neither may label",
     )
-    for title, (ours, theirs) in zip(pairs, np.array(results).T.reshape(3, 2, -1), strict=True):
+    for title, (ours, theirs) in zip(pairs, np.array(results).T.reshape(4, 2, -1), strict=True):
         wins = f"higher in {np.sum(ours > theirs)} of {seeds} seeds"
         print(f"  {title}: UAR {ours.mean():.3f} against {theirs.mean():.3f}, {wins}")
     confidence, accuracy = np.mean(sure, axis=0)

@@ -12,12 +12,11 @@ _MOST_CANDIDATES = 3000
 def rank_pool(shares: Floats, pool: Samples) -> Ints:
     """Positions in the pool, the most useful first.
 
-    Doubt alone would pick many clips that are alike, and odd ones that resemble nothing else. So
-    each pick is the clip that stands for the most doubt, among the clips like it that no earlier
-    pick stands for: greedy facility location, weighted by doubt.
+    A clip's doubt is the probability that its label is wrong. Doubt alone would pick many clips
+    that are alike, so each pick is the one that resembles the most doubt that no earlier pick
+    stands for: greedy facility location.
     """
-    top = np.sort(shares, axis=1)
-    doubt = (1 - (top[:, -1] - top[:, -2])) ** 2
+    doubt = 1 - shares.max(axis=1)
     by_doubt = np.argsort(-doubt, kind="stable")
     candidates = by_doubt[:_MOST_CANDIDATES]
     picks = candidates[_cover(_likeness(pool.take(candidates)), doubt[candidates])]
