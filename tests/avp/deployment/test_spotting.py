@@ -43,13 +43,15 @@ def test_a_change_of_class_is_found_without_a_pause(kind, models, demo):
     assert longest[:2] == pytest.approx((5, 10), abs=1)
 
 
-def test_sections_and_workers_change_nothing(models, recording, monkeypatch):
+def test_sections_change_nothing(models, recording, monkeypatch):
     whole = spot(models["clips"], recording, denoise=False)
     shorten_sections(monkeypatch, 7)
     cut = spot(models["clips"], recording, denoise=False)
     assert cut.events == whole.events
     assert cut.confidences == pytest.approx(whole.confidences, abs=1e-4)
-    monkeypatch.undo()
+
+
+def test_workers_change_nothing(models, recording):
     soundfile.write("long.wav", np.tile(soundfile.read(recording)[0], 4), avp.SAMPLE_RATE)
     assert avp.spot(models["frames"], "long.wav", jobs=2) == spot(models["frames"], "long.wav")
 
