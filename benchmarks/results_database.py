@@ -1,6 +1,6 @@
 """Time logging and listing runs against MLflow on SQLite. The runs are made up.
 
-    python benchmarks/results_database.py --mlflow-python .peers/mlflow/bin/python
+    python benchmarks/results_database.py
 
 Both sides log each run as it happens, with 10 settings and 20 metrics, each in its own quickest
 way: MLflow with one ``log_batch`` for each run. Creating the database is not timed. Listing is
@@ -8,18 +8,17 @@ timed as a whole process, and both sides print every run.
 """
 
 import argparse
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness import measure, peer_python
+
 METRICS = ["uar", "accuracy", "f1", *(f"metric{number}" for number in range(17))]
-NO_TELEMETRY = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true"}
 
 
 def made_up_runs(count: int) -> Iterator[tuple[str, dict[str, object], dict[str, float]]]:
@@ -68,23 +67,12 @@ def log_with_mlflow(path: Path, count: int) -> float:
 
 def run_process(command: list[object], folder: Path) -> tuple[float, str]:
     settings = {"MLFLOW_TRACKING_URI": f"sqlite:///{folder / 'mlflow.db'}", "COLUMNS": "80"}
-    began = time.perf_counter()
-    done = subprocess.run(
-        [str(word) for word in command],
-        cwd=folder,
-        env=os.environ | NO_TELEMETRY | settings,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if done.returncode:
-        sys.exit(done.stderr)
-    return time.perf_counter() - began, done.stdout
+    done = measure(*command, folder=folder, env=settings)
+    return done.seconds, done.output
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--mlflow-python", type=Path, help="a Python that has mlflow")
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--as-peer", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -92,9 +80,7 @@ def main() -> None:
     if arguments.as_peer:
         print(log_with_mlflow(arguments.as_peer, runs))
         return
-    if not arguments.mlflow_python:
-        parser.error("--mlflow-python is required")
-    peer = arguments.mlflow_python.absolute()
+    peer = peer_python("mlflow")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         as_peer = [

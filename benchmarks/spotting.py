@@ -9,18 +9,14 @@ is the peak sum over its processes.
 """
 
 import argparse
-import contextlib
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import psutil
 import soundfile
 from deployment_accuracy import SPOTTERS, assemble
+from harness import AVP, measure
 
 import avp
 
@@ -38,20 +34,10 @@ def record(
     return path
 
 
-def measure(model: Path, recording: Path) -> tuple[float, float]:
+def spot(model: Path, recording: Path) -> tuple[float, float]:
     """Seconds, and megabytes."""
     output = recording.with_name(f"{model.stem}-{recording.stem}.TextGrid")
-    command = [sys.executable, "-m", "avp", "spot", model, recording, "-o", output]
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit("avp spot failed")
-    return time.perf_counter() - began, peak / 2**20
+    return measure(*AVP, "spot", model, recording, "-o", output, memory=True)[:2]
 
 
 def main() -> None:
@@ -67,7 +53,7 @@ def main() -> None:
         for number, (name, options) in enumerate(SPOTTERS.items()):
             avp.train(data=corpus, output=(model := Path(folder, f"{number}.avp")), **options)
             print(f"Spotting with {name}")
-            results = [measure(model, file) for file in files]
+            results = [spot(model, file) for file in files]
             for (hours, pauses), (seconds, megabytes) in zip(cases, results, strict=True):
                 print(
                     f"  {hours:g} h{'' if any(pauses) else ', no pauses'}: {seconds:.1f} s, "

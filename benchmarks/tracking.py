@@ -1,27 +1,22 @@
 """Time face tracking against a plain loop, and measure its memory on a long recording.
 
-    python benchmarks/tracking.py VIDEO_FOLDER [--copies 8] [--minutes 60]
+    python benchmarks/tracking.py --data DATA [--only many-videos long-video]
 
 Each figure comes from a fresh process with an empty cache, and includes its start-up. The folder
-is made of copies of the given videos, and the long recording of the first one, over and over.
+is made of copies of RAVDESS's videos, and the long recording of the first one, over and over.
 """
 
-import argparse
-import contextlib
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import av
-import psutil
+from harness import AVP, Measured, measure, run_parts, show_ratio
 
 import avp
 from avp.media import duration
 
+COPIES = 16
 # What the examples of PyAV and MediaPipe add up to, with the same mesh as avp's.
 PLAIN_LOOP = """
 import pathlib, sys
@@ -35,27 +30,9 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
 """  # noqa: E501
 
 
-def measure(*arguments: object, scratch: Path) -> tuple[float, float]:
-    """The seconds that a Python process takes, and the peak megabytes of it and its workers."""
-    environment = os.environ | {"AVP_CACHE": tempfile.mkdtemp(dir=scratch)}
-    began, peak = time.perf_counter(), 0
-    with tempfile.TemporaryFile() as log:
-        command = [sys.executable, *map(str, arguments)]
-        process = psutil.Popen(command, env=environment, stdout=log, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.05)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(log.read().decode(errors="replace"))
-    return time.perf_counter() - began, peak / 1e6
-
-
-def export(source: Path, views: str, scratch: Path) -> tuple[float, float]:
+def export(source: Path, views: str, scratch: Path, memory: bool = False) -> Measured:
     arguments = ("features", f"folders:{source}", "--views", views, "-o", scratch / "out.npz")
-    return measure("-m", "avp", *arguments, scratch=scratch)
+    return measure(*AVP, *arguments, cache=tempfile.mkdtemp(dir=scratch), memory=memory)
 
 
 def repeat(video: Path, target: Path, seconds: float) -> None:
@@ -74,33 +51,27 @@ def repeat(video: Path, target: Path, seconds: float) -> None:
                     output.mux(packet)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("videos", type=Path, help="a folder of videos with faces and sound")
-    parser.add_argument("--copies", type=int, default=8, help="copies of each video")
-    parser.add_argument("--minutes", type=float, default=60, help="0 skips the long recording")
-    options = parser.parse_args()
-    videos = [file for file in sorted(options.videos.iterdir()) if avp.is_video(file)]
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        (folder := scratch / "videos").mkdir()
-        for copy in range(options.copies):
-            for video in videos:
-                with Path(shutil.copyfile(video, folder / f"{copy}-{video.name}")).open(
-                    "ab"
-                ) as file:
-                    file.write(bytes(copy))  # The cache would take identical files for one.
-        plain, _ = measure("-c", PLAIN_LOOP, folder, scratch=scratch)
-        own, _ = export(folder, "face", scratch)
-        count = options.copies * len(videos)
-        print(f"{count} videos: plain loop {plain:.1f} s, avp {own:.1f} s, {plain / own:.2f} times")
-        if options.minutes:
-            repeat(videos[0], scratch / "long.mp4", 60 * options.minutes)
-            seconds, peak = export(scratch / "long.mp4", "mfcc,face", scratch)
-            print(
-                f"{options.minutes:g} minutes, mfcc and face: {seconds:.0f} s, peak {peak:.0f} MB"
-            )
+def many_videos(data: Path, scratch: Path) -> None:
+    (folder := scratch / "videos").mkdir()
+    for copy in range(COPIES):
+        for video in videos_of(data):
+            twin = folder / f"{copy}-{video.name}"
+            # The cache would take identical files for one.
+            twin.write_bytes(video.read_bytes() + bytes(copy))
+    plain = measure(sys.executable, "-c", PLAIN_LOOP, folder).seconds
+    work = f"Tracking {COPIES * len(videos_of(data))} videos"
+    show_ratio(work, export(folder, "face", scratch).seconds, plain, "a plain loop", 1.5)
+
+
+def long_video(data: Path, scratch: Path) -> None:
+    repeat(videos_of(data)[0], scratch / "long.mp4", 3600)
+    seconds, megabytes, *_ = export(scratch / "long.mp4", "mfcc,face", scratch, memory=True)
+    print(f"One hour of video, mfcc and face: {seconds:.0f} s, {megabytes:.0f} MB (target 1,000)")
+
+
+def videos_of(data: Path) -> list[Path]:
+    return [file for file in sorted((data / "ravdess/video").iterdir()) if avp.is_video(file)]
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, [many_videos, long_video])

@@ -56,7 +56,7 @@ def assemble(
     predictor_classes = {name: predictor_class(name) for name in chosen.values()}
     classes += predictor_classes.values()
     given, used = _qualify(config.settings, classes, views)
-    built = {cls: cls.from_settings(given) for cls in classes}
+    built: dict[type[Component], Any] = {cls: cls.from_settings(given) for cls in classes}
 
     settings = {
         f"{component.name}.{key}": value
@@ -74,7 +74,9 @@ def assemble(
             predictor.regressor(0)  # It raises the error; a real one would be slow to import.
 
     files = {v: str(Path(config.view_files[v]).absolute()) for v in views if v in config.view_files}
-    sources: dict[str, ViewSource] = {view: FrameFiles(view) for view in views}
+    sources: dict[str, ViewSource] = {
+        view: FrameFiles.like(view, clips if view in precomputed else ()) for view in views
+    }
     sources |= {view: ViewFile(path) for view, path in files.items()}
     sources |= {view: built[cls] for view, cls in extractors.items()}
     pipelines = {view: [built[transforms[name]] for name in steps[view]] for view in views}

@@ -129,7 +129,9 @@ def features(
 
 def _sources(config: Config, clips: Sequence[Clip]) -> dict[str, ViewSource]:
     registry = installed()
-    sources: dict[str, ViewSource] = {v: FrameFiles(v) for clip in clips for v in clip.features}
+    sources: dict[str, ViewSource] = {
+        v: FrameFiles.like(v, clips) for v in {v for c in clips for v in c.features}
+    }
     sources |= {name: ViewFile(path) for name, path in config.view_files.items()}
     views = (*config.views, *config.view_files) or tuple(sources)
     if not views:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,11 +34,25 @@ class FrameFiles(Extractor):
 
     name: ClassVar[str] = "precomputed"
     view: str = ""
+    names: tuple[str, ...] = ()
+    """The columns that every file must have, in the order to give them."""
+
+    @classmethod
+    def like(cls, view: str, clips: Sequence[Clip]) -> FrameFiles:
+        """With the columns of the first readable file among these clips'."""
+        from avp.precomputed import column_names
+
+        for clip in clips:
+            with contextlib.suppress(KeyError, BadFileError):
+                return cls(view, column_names(clip.features[view]))
+        return cls(view)
 
     def extract(self, media: Media) -> Rows:
-        from avp.precomputed import read_frames
+        from avp.precomputed import column_order, read_frames
 
-        return read_frames(media.clip.features[self.view], media.clip.start, media.clip.end)
+        path = media.clip.features[self.view]
+        values, times = read_frames(path, media.clip.start, media.clip.end)
+        return Rows(values[:, column_order(path, self.names)], times)
 
 
 @dataclass(frozen=True)
@@ -128,8 +143,8 @@ def _clip_keys(
     for index, clip in enumerate(clips):
         try:
             # With no stream, the view is a table that is joined on the clip's id and file name.
-            content = [_stream_key(clip, stream) for stream in streams] or [clip.id, clip.audio]
-            keys[index] = digest(content, clip.start, clip.end)
+            content = [_stream_key(clip, stream) for stream in streams]
+            keys[index] = digest(content or [clip.id, clip.audio], clip.start, clip.end)
         except BadFileError as error:
             bad[index] = str(error)
     return keys, bad
@@ -137,6 +152,7 @@ def _clip_keys(
 
 def _stream_key(clip: Clip, stream: str) -> list[str]:
     kind, _, view = stream.partition(".")
+    files: tuple[str, ...]
     if kind == "features":
         files, version = ((clip.features[view],) if view in clip.features else ()), ""
     else:

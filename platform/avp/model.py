@@ -11,7 +11,8 @@ from avp.arrays import Floats, Ints
 from avp.contracts.features import FittedTransform, Normalization, Transform
 from avp.contracts.learning import FittedFusion, Fusion, Predictor, Scores, Trace, Training
 from avp.contracts.state import State
-from avp.errors import AvpError
+from avp.errors import AvpError, InputError
+from avp.stock_predictor import StockPredictor
 from avp.views import Samples
 
 # The score of a class that had no training clip: no probability, yet finite.
@@ -97,4 +98,13 @@ class Method:
             seed=seed,
             trace=trace or Trace(),
         )
-        return Model(fitted, self.fusion.fit(training), classes, seen), pool
+        try:
+            return Model(fitted, self.fusion.fit(training), classes, seen), pool
+        except ValueError as error:
+            # An estimator that the user named refuses data in this way; from a plugin it is a bug.
+            named = [p.name for p in self.predictors.values() if isinstance(p, StockPredictor)]
+            if named and not isinstance(error, InputError):
+                raise InputError(
+                    f"{named[0]} cannot be fitted to these features: {error}"
+                ) from error
+            raise

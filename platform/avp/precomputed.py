@@ -55,6 +55,19 @@ def column_names(path: str) -> tuple[str, ...]:
         return tuple(table.header[column] for column in _feature_columns(table))
 
 
+def column_order(path: str, wanted: Sequence[str]) -> list[int] | slice:
+    """Where a file keeps the ``wanted`` features. Unnamed ones are taken as they come."""
+    if not any(wanted):
+        return slice(None)
+    own, keys = ([column_key(name) for name in names] for names in (column_names(path), wanted))
+    if own == keys or not any(own):
+        return slice(None)
+    if sorted(own) != sorted(keys) or len(set(own)) < len(own):
+        odd = listing(sorted(set(own) ^ set(keys)) or ["repeated names"], 4)
+        raise BadFileError(path, f"its columns differ from those of the view's other files: {odd}")
+    return [own.index(key) for key in keys]
+
+
 def read_clip_table(path: str, clips: Sequence[Clip]) -> Floats:
     """``(clips, dim)`` from a table with a row for each clip, and NaN for missing cells.
 

@@ -141,9 +141,15 @@ class Workers:
         with self._lock:
             if self._pool is None:
                 from loky import ProcessPoolExecutor
+                from loky.backend.context import LokyContext
 
+                # By name, "loky" may mean joblib's copy, which another thread is still importing.
                 self._pool = ProcessPoolExecutor(
-                    self.jobs - 1, env=ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
+                    self.jobs - 1,
+                    context=LokyContext(),
+                    env=ONE_THREAD,
+                    initializer=_serve,
+                    initargs=(os.getpid(),),
                 )
 
     def _on_cluster(

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 import avp
-from avp.extraction import extract_views
+from avp.extraction import FrameFiles, extract_views
 from avp.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -86,3 +86,13 @@ def test_cached_features_are_mapped_not_loaded(clips):
     values = extract_views(clips, {"peak": Peak()}, Workers(1)).views()["peak"].values
     assert not values.flags.writeable
     assert not values.flags.owndata
+
+
+def test_feature_files_are_matched_by_column_name():
+    clips = []
+    for name, text in (("a", "x,y\n1,2"), ("b", "Y,X\n4,3"), ("c", "x,z\n5,6")):
+        Path(f"{name}.csv").write_text(text)
+        clips.append(avp.Clip(name, features={"v": f"{name}.csv"}))
+    features = extract_views(clips, {"v": FrameFiles.like("v", clips)}, Workers(1), skip_bad=True)
+    assert features.views()["v"].values.tolist() == [[1, 2], [3, 4]]
+    assert "columns differ" in features.skipped["c"]

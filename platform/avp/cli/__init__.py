@@ -1,5 +1,6 @@
 """The command line: a file for each command, each a thin call into the Python API."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Imports make many objects that live to the end; searching them for cycles is wasted time.
+    gc.set_threshold(100_000)
     from avp.cli.app import execute
 
-    sys.exit(execute(sys.argv[1:]))
+    code = execute(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

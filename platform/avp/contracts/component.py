@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -114,6 +114,4 @@ def _words(options: tuple[Any, ...]) -> list[str]:
     return [str(word) for literal in literals for word in typing.get_args(literal)]
 
 
-@functools.cache
-def type_hints(cls: type) -> dict[str, Any]:
-    return typing.get_type_hints(cls)
+type_hints: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)

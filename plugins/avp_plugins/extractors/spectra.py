@@ -60,7 +60,7 @@ def mel_filters(size: int, bands: int) -> avp.Floats:
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(TOP_HZ / 1000) / step, bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
-    return (_triangles(size, edges) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
+    return np.asarray(_triangles(size, edges) * 2 / (edges[2:] - edges[:-2]), dtype=np.float32)
 
 
 @functools.cache

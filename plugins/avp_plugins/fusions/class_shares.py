@@ -30,7 +30,7 @@ def estimate_shares(labelled: avp.Floats, labels: avp.Ints, pool: avp.Floats) ->
         return equal
     shares = equal + (1 - noise / (shift @ shift)) * shift / separation
     floored: avp.Floats = np.maximum(shares, _LEAST_OF_EQUAL / classes)
-    return floored / floored.sum()
+    return floored / float(floored.sum())
 
 
 def hold_to_shares(probabilities: avp.Floats, shares: avp.Floats) -> avp.Floats:

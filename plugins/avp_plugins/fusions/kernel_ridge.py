@@ -107,7 +107,8 @@ class Ridge:
         assert self._features is not None
         features, inverse = self._features[clips], self._inverse.astype(np.float32)
         own = [np.vecdot(features[b] @ inverse, features[b]) for b in blocks_of(len(features))]
-        return np.minimum(np.concatenate(own) * self._importance[clips], 0.999)
+        leverage: avp.Floats = np.concatenate(own) * self._importance[clips]
+        return leverage.clip(max=0.999)
 
 
 def inverse(gram: avp.Floats, diagonal: avp.Floats | float) -> avp.Floats:

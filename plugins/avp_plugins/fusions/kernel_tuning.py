@@ -93,5 +93,9 @@ def _fit(
     by_entry = np.hstack(lefts, dtype=np.float32) @ np.hstack(rights, dtype=np.float32).T
     gradient = weights * [np.vecdot(by_entry, gram).sum(dtype=np.float64) for gram in grams]
     return Fit(
-        weights, coefficients, targets - residuals, logs @ logs / 2 - support, gradient + logs
+        weights,
+        coefficients,
+        targets - residuals,
+        float(logs @ logs) / 2 - support,
+        gradient + logs,
     )

@@ -14,12 +14,21 @@ from typing import Any, Literal
 import numpy as np
 
 import avp
-from avp_plugins.fusions.frames import Clock, majority, require_rows, score_frames, training_frames
+from avp_plugins.fusions.frames import (
+    Clock,
+    majority,
+    require_rows,
+    score_frames,
+    thin,
+    training_frames,
+)
 from avp_plugins.protocols.assignment import inner_folds
 
 WEIGHTS = np.linspace(0, 1, 11).round(1)
 _TO_VIDEO, _TO_AUDIO = 0, 1
 _LEAST_VARIANCE = 1e-4
+# Choosing w fits three more sets of predictors. Given many frames, they skip near-copies.
+_TUNING_FRAMES, _MOST_THINNING = 12_000, 4
 
 
 @dataclass(frozen=True)
@@ -106,8 +115,10 @@ class Prediction(avp.Fusion):
             return 0.5
         frames = frames.take(np.flatnonzero(usable))
         errors = np.empty((2, len(labels), training.classes), dtype=np.float32)
-        for held in (clips[frames.owners] for clips in folds):
-            mappings = self._learn(training, frames.values[~held], labels[~held], 0.5)
+        thinned = thin(frames, min(len(labels) // _TUNING_FRAMES + 1, _MOST_THINNING))
+        for clips in folds:
+            held, kept = clips[frames.owners], ~clips[thinned.owners]
+            mappings = self._learn(training, thinned.values[kept], truth[thinned.owners[kept]], 0.5)
             errors[:, held] = replace(untrained, mappings=mappings).errors(frames.values[held])
         curve = []
         for w in WEIGHTS.tolist():
@@ -156,7 +167,7 @@ class Mapping(avp.State):
     def _residuals(self, rows: avp.Floats) -> avp.Floats:
         actual = rows[:, slice(*self.outputs)]
         predicted = self.regressor.predict(rows[:, slice(*self.inputs)])
-        return np.subtract(actual, predicted.reshape(actual.shape), dtype=np.float32)
+        return np.asarray(actual - predicted.reshape(actual.shape), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,5 +63,5 @@ def _area(scores: avp.Floats, positive: avp.Bools) -> float:
 
 def _by_class(mean: str, each: str, values: avp.Floats, outcome: avp.Outcome) -> dict[str, float]:
     tested = np.flatnonzero(outcome.confusion.sum(axis=1))
-    per_class = {f"{each}.{outcome.classes[c]}": float(values[c]) for c in tested}
+    per_class = {f"{each}.{outcome.classes[c]}": float(values[c]) for c in tested.tolist()}
     return {mean: float(values[tested].mean()), **per_class}

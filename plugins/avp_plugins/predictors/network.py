@@ -5,6 +5,9 @@ to stay in the processor's cache, and every buffer is reused. A tanh unit is a s
 its weights rescaled, ``sigmoid(2z) = (1 + tanh(z)) / 2``, and is several times quicker.
 """
 
+import functools
+from typing import NamedTuple
+
 import numpy as np
 
 import avp
@@ -14,13 +17,27 @@ from avp_plugins.predictors.estimator import Classifier, Regressor
 _BLOCK_ROWS = 2048
 _FIRST_STEP, _LARGEST_STEP, _SMALLEST_STEP = 0.03, 1.0, 1e-6
 _GROW, _SHRINK = 1.2, 0.5
+_SATURATED = 30.0
+
+
+class _Block(NamedTuple):
+    """Some rows, features first, and the buffers for their work."""
+
+    inputs: avp.Floats
+    wanted: avp.Floats
+    importance: avp.Floats | None
+    units: avp.Floats
+    error: avp.Floats
+    blame: avp.Floats
 
 
 class Objective:
     """The gradient of the summed loss: half the squared error, or weighted cross-entropy.
 
-    ``weights`` is one flat array; ``inner`` and ``outer`` are its two layers, each with its
-    biases as the last column.
+    ``inner`` and ``outer`` are the two layers, each with its biases as the last column. They are
+    views of the flat ``weights``, which is padded: matrix products are about twice as fast when
+    the inputs number a multiple of 8 and the paper's 15 units have a 16th. That one is saturated,
+    so it stays at 1 and carries the outer biases.
     """
 
     def __init__(
@@ -32,53 +49,52 @@ class Objective:
         importance: avp.Floats | None = None,
     ) -> None:
         """Giving each row's ``importance`` makes it a classifier, with one-hot ``targets``."""
-        kind, outputs = rows.dtype, targets.shape[1]
-        shapes = (hidden, rows.shape[1] + 1), (outputs, hidden + 1)
-        cut = hidden * shapes[0][1]
+        kind, dim, outputs = rows.dtype, rows.shape[1], targets.shape[1]
+        width, units = (dim // 8 + 1) * 8, hidden + 1
+        cut = units * width
         self.weights, self._gradient, self._part, self._decay = np.zeros(
-            (4, cut + outputs * (hidden + 1)), kind
+            (4, cut + outputs * units), kind
         )
 
         def layers(flat: avp.Floats) -> tuple[avp.Floats, avp.Floats]:
-            return flat[:cut].reshape(shapes[0]), flat[cut:].reshape(shapes[1])
+            return flat[:cut].reshape(units, width), flat[cut:].reshape(outputs, units)
 
-        self.inner, self.outer = layers(self.weights)
-        self._parts = layers(self._part)
-        for layer in layers(self._decay):
-            layer[:, :-1] = decay
+        self._padded, self.outer = layers(self.weights)
+        self._padded[hidden, dim] = _SATURATED
+        self.inner, self._parts = self._padded[:hidden, : dim + 1], layers(self._part)
+        inner_decay, outer_decay = layers(self._decay)
+        inner_decay[:hidden, :dim] = outer_decay[:, :hidden] = decay
 
-        buffers: dict[int, list[avp.Floats]] = {}
+        if importance is not None:
+            targets = targets * importance[:, None]
+        buffers = functools.cache(
+            lambda n: [np.empty((k, n), kind) for k in (units, outputs, units)]
+        )
         self._blocks = []
         for start in range(0, len(rows), _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
-            size = len(rows[block])
-            inputs = np.ones((shapes[0][1], size), kind)
-            inputs[:-1] = rows[block].T
-            if size not in buffers:
-                buffers[size] = [np.ones((n, size), kind) for n in (hidden + 1, outputs, hidden)]
-            weight = None if importance is None else importance[block]
-            wanted = np.ascontiguousarray(
-                targets[block].T * (1 if weight is None else weight), kind
-            )
-            self._blocks.append((inputs, wanted, weight, *buffers[size]))
+            inputs = np.zeros((width, len(rows[block])), kind)
+            inputs[:dim], inputs[dim] = rows[block].T, 1
+            wanted = np.ascontiguousarray(targets[block].T, kind)
+            own = None if importance is None else importance[block]
+            self._blocks.append(_Block(inputs, wanted, own, *buffers(inputs.shape[1])))
 
     def gradient(self) -> avp.Floats:
-        gradient = np.multiply(self._decay, self.weights, out=self._gradient)
-        backward = np.ascontiguousarray(self.outer[:, :-1].T)
-        for inputs, wanted, weight, layer, error, blame in self._blocks:
-            units = layer[:-1]
-            np.tanh(np.matmul(self.inner, inputs, out=units), out=units)
-            np.matmul(self.outer, layer, out=error)
-            if weight is not None:
+        gradient: avp.Floats = np.multiply(self._decay, self.weights, out=self._gradient)
+        backward = np.ascontiguousarray(self.outer.T)
+        for inputs, wanted, importance, units, error, blame in self._blocks:
+            np.tanh(np.matmul(self._padded, inputs, out=units), out=units)
+            np.matmul(self.outer, units, out=error)
+            if importance is not None:
                 error -= error.max(axis=0)
                 np.exp(error, out=error)
-                error *= weight / error.sum(axis=0)
+                error *= importance / error.sum(axis=0)
             error -= wanted
-            np.matmul(error, layer.T, out=self._parts[1])
+            np.dot(error, units.T, out=self._parts[1])
             np.dot(backward, error, out=blame)
             np.subtract(1, np.square(units, out=units), out=units)
             blame *= units
-            np.matmul(blame, inputs.T, out=self._parts[0])
+            np.dot(blame, inputs.T, out=self._parts[0])
             gradient += self._part
         return gradient
 

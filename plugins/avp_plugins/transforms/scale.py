@@ -81,16 +81,22 @@ def subject_trust(groups: avp.Ints) -> avp.Floats:
 def moments(view: avp.View, groups: avp.Ints) -> tuple[avp.Floats, avp.Floats]:
     """The ``(groups, dim)`` mean and variance of each group's rows, NaN where it has none."""
     counts, sums, squares = np.zeros((3, groups.max() + 1, view.dim))
+    # Measuring from a typical row keeps the squares precise enough in float32.
+    sample = view.values[:: len(view.values) // 16 + 1]
+    origin = np.nansum(sample, axis=0) / np.maximum(
+        (~np.isnan(sample)).sum(axis=0), 1, dtype=np.float32
+    )
     for clips, block in view.blocks():
         present, own = np.unique(groups[clips], return_inverse=True)
-        member = (own == np.arange(len(present))[:, None]).astype(np.float64)
-        values = block.values.astype(np.float64)
+        member = (own == np.arange(len(present))[:, None]).astype(np.float32)
+        values = block.values - origin
         if (missing := np.isnan(values)).any():
             values[missing] = 0
             counts[present] -= member @ block.sums(missing)
         counts[present] += (member @ block.counts)[:, None]
-        sums[present] += member @ block.sums(values)
-        squares[present] += member @ block.sums(np.square(values, out=values))
+        sums[present] += member @ (values if block.is_per_clip else block.sums(values))
+        np.square(values, out=values)
+        squares[present] += member @ (values if block.is_per_clip else block.sums(values))
     with np.errstate(invalid="ignore"):
-        means = sums / counts
-        return means, np.maximum(squares / counts - np.square(means), 0)
+        shifts = sums / counts
+        return origin + shifts, np.maximum(squares / counts - np.square(shifts), 0)

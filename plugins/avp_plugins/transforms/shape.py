@@ -34,7 +34,7 @@ class Shape(avp.Transform):
         step = len(view.values) // _MOST_FRAMES + 1
         sample = view.keep_rows(np.arange(len(view.values)) % step == 0)
         level = head.upright(head.as_shapes(sample.values))
-        whole = np.isfinite(level).all(axis=1)
+        whole = np.isfinite(level.sum(axis=1))
         if not whole.any():
             raise avp.InputError("No training clip has a frame with a face.")
         sample, level = sample.keep_rows(whole), level[whole]

@@ -24,7 +24,8 @@ def test_the_networks_gradient_matches_finite_differences(classify, monkeypatch)
     objective = network.Objective(rows, targets, 5, 0.3, importance if classify else None)
 
     def loss(weights):
-        inner, outer = weights[:20].reshape(5, 4), weights[20:].reshape(2, 6)
+        objective.weights[:] = weights
+        inner, outer = objective.inner, objective.outer
         sigmoid = scipy.special.expit(2 * (rows @ inner[:, :3].T + inner[:, 3]))
         outputs = (2 * sigmoid - 1) @ outer[:, :5].T + outer[:, 5]
         penalty = 0.15 * (np.sum(inner[:, :3] ** 2) + np.sum(outer[:, :5] ** 2))
@@ -32,7 +33,7 @@ def test_the_networks_gradient_matches_finite_differences(classify, monkeypatch)
             return penalty - importance @ (targets * scipy.special.log_softmax(outputs, 1)).sum(1)
         return penalty + np.sum((outputs - targets) ** 2) / 2
 
-    objective.weights[:] = rng.normal(size=32)
+    objective.inner[:], objective.outer[:] = rng.normal(size=(5, 4)), rng.normal(size=(2, 6))
     expected = scipy.optimize.approx_fprime(objective.weights.copy(), loss, 1e-7)
     np.testing.assert_allclose(objective.gradient(), expected, rtol=1e-4, atol=1e-4)
 
