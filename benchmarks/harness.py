@@ -1,6 +1,7 @@
 """What the benchmarks share: timing a process or a function, peers' environments, and output."""
 
 import argparse
+import compileall
 import contextlib
 import os
 import subprocess
@@ -94,6 +95,12 @@ def show_ratio(
     )
 
 
+def compile_avp() -> None:
+    """Give an editable install the bytecode that pip gives every other, the peers included."""
+    for package in ("platform", "plugins", "migrations"):
+        compileall.compile_dir(PEERS.parent / package, quiet=1)
+
+
 def run_parts(description: str, parts: Sequence[Callable[[Path, Path], None]]) -> None:
     """The command line of a benchmark whose parts take the data folder and a scratch folder."""
     named = {part.__name__.replace("_", "-"): part for part in parts}
@@ -101,6 +108,7 @@ def run_parts(description: str, parts: Sequence[Callable[[Path, Path], None]]) -
     parser.add_argument("--data", type=Path, required=True, help="the folder of real corpora")
     parser.add_argument("--only", nargs="+", choices=named, default=list(named))
     arguments = parser.parse_args()
+    compile_avp()
     for name in arguments.only:
         with tempfile.TemporaryDirectory() as scratch:
             named[name](arguments.data.resolve(), Path(scratch))

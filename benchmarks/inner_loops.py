@@ -17,7 +17,7 @@ import avp
 from avp.experiment import Experiment, extract_for, plan_runs
 from avp.recipe import plan_batch
 from avp.registry import installed
-from avp.trial import run_trial, select_samples
+from avp.trial import run_trial
 from avp.workers import Workers
 from avp_plugins.fusions.co_training import TABLE_2
 from avp_plugins.fusions.frames import Clock
@@ -38,13 +38,10 @@ def network(data: Path, _: Path) -> None:
     experiment = prepare(
         data=spans, classes=["happy", "sad"], normalize="subject", settings={"w": 0.4}
     )
-    trial, views = experiment.trial(0, 0), experiment.features.views()
-    clips = (trial.fold.labelled, trial.fold.test)
-    train, test = (select_samples(views, trial.subjects, part) for part in clips)
-    model, _ = trial.method.fit(train, trial.labels[clips[0]], 2, 0)
-    frames = []
-    for samples, part in zip((train, test), clips, strict=True):
-        happy = model.transform(samples).take(np.flatnonzero(trial.labels[part] == 0))
+    trial, frames = experiment.trial(0, 0), []
+    model, _ = trial.fit()
+    for part in (trial.fold.labelled, trial.fold.test):
+        happy = model.transform(trial.samples(part)).take(np.flatnonzero(trial.labels[part] == 0))
         rows = Clock.of(happy).synchronise(happy).values
         frames.append((rows[:, :6].copy(), rows[:, 6:].copy()))
     stock = {"hidden_layer_sizes": 15, "activation": "logistic", "max_iter": 100, "random_state": 0}

@@ -16,7 +16,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import measure, peer_python
+from harness import compile_avp, measure, peer_python
 
 METRICS = ["uar", "accuracy", "f1", *(f"metric{number}" for number in range(17))]
 
@@ -80,6 +80,7 @@ def main() -> None:
     if arguments.as_peer:
         print(log_with_mlflow(arguments.as_peer, runs))
         return
+    compile_avp()
     peer = peer_python("mlflow")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

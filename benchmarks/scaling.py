@@ -7,6 +7,7 @@ level, and its own noise. Their accuracy means nothing, so it is not shown.
 """
 
 import csv
+import itertools
 import tempfile
 from pathlib import Path
 
@@ -45,12 +46,12 @@ def variations(data: Path, scratch: Path, copies: int) -> Path:
 
 def cores(data: Path, scratch: Path) -> None:
     many = variations(data, scratch, 10)
-    spans = ["--data", data / "ravdess/speech-spans.csv", "--classes", "happy,sad", "--repeats", 3]
+    spans = ["--data", data / "ravdess/speech-spans.csv", "--classes", "happy,sad", "--repeats", 10]
     views = ["--views", "cepstra,spectral-shape,voice-quality", "-o", "features.npz"]
     measure(*AVP, "run", *spans[:4], "--fusion", "feature", folder=scratch, cache=scratch / "warm")
     for work, command, cache in (
         ("Extracting the speech views of 5,350 clips", ["features", many, *views], None),
-        ("18 trials of prediction fusion", ["run", *spans], scratch / "warm"),
+        ("60 trials of prediction fusion", ["run", *spans], scratch / "warm"),
     ):
         one, two = (
             measure(
@@ -85,9 +86,7 @@ def growth(data: Path, scratch: Path) -> None:
             peak = max(peak, measure(*command, *cheap, **place).megabytes)
             runs.append(measure(*command, "--fusion", fusion, **place))
         times = " | ".join(f"{run.seconds:.1f} s" for run in runs)
-        steps = ", ".join(
-            f"{b.seconds / a.seconds:.1f}" for a, b in zip(runs, runs[1:], strict=False)
-        )
+        steps = ", ".join(f"{b.seconds / a.seconds:.1f}" for a, b in itertools.pairwise(runs))
         print(
             f"| {fusion} | {times} | {steps} | {max(peak, runs[-1].megabytes) / 1e3:.1f} |",
             flush=True,

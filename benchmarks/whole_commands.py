@@ -78,6 +78,8 @@ def laughter_paper(data: Path, scratch: Path) -> None:
     """The four systems, 5 repeats, on RAVDESS's happy and sad spans, from the files."""
     manifest = data / "ravdess/speech-spans.csv"
     options = ["--data", manifest, "--classes", "happy,sad", "--format", "json"]
+    # The script's shape model is Procrustes and PCA alone, so avp is given the same.
+    options += ["--set", "shape.frontal=false", "--set", "shape.symmetric=false"]
     cache = tempfile.mkdtemp(dir=scratch)
     ours = measure(*AVP, "run", "laughter-paper", *options, folder=scratch, cache=cache)
     theirs = measure(sys.executable, Path(__file__).with_name("plain_laughter.py"), manifest, 5)

@@ -13,11 +13,11 @@ from avp.config import EVERY_VIEW, KEYS, Config
 from avp.contracts.component import Component, settings_under
 from avp.contracts.learning import Fusion, Predictor
 from avp.errors import InputError, unknown
-from avp.extraction import FrameFiles, ViewFile, ViewSource
 from avp.media import stream_files
 from avp.model import Method
 from avp.registry import KINDS, Kind, installed
 from avp.stock_predictor import StockPredictor, stock_predictor
+from avp.view_sources import FrameFiles, ViewFile, ViewSource
 
 _LAST_TRANSFORM = "scale"
 
@@ -77,7 +77,7 @@ def assemble(
     sources: dict[str, ViewSource] = {
         view: FrameFiles.like(view, clips if view in precomputed else ()) for view in views
     }
-    sources |= {view: ViewFile(path) for view, path in files.items()}
+    sources |= {view: ViewFile.at(path) for view, path in files.items()}
     sources |= {view: built[cls] for view, cls in extractors.items()}
     pipelines = {view: [built[transforms[name]] for name in steps[view]] for view in views}
     used |= {f"predictors.{view}" for view in (*chosen, EVERY_VIEW) if chosen}

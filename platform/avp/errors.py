@@ -26,6 +26,10 @@ class BadFileError(InputError):
         return f"{self.path}: {self.cause}"
 
 
+class NoFaceError(BadFileError):
+    """A file is sound, but shows no face in the span that was asked for."""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a name that is not among ``valid``, with the nearest one that is."""
     names = sorted(set(valid))

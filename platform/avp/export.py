@@ -14,15 +14,15 @@ from avp.arrays import Floats
 from avp.assembly import settings_for
 from avp.clips import Clip
 from avp.config import Config
-from avp.contracts.features import Extractor
 from avp.errors import InputError, listing, unknown
-from avp.extraction import FrameFiles, ViewFile, ViewSource, extract_views
-from avp.locations import replacing
+from avp.extraction import extract_views
 from avp.media import stream_files
+from avp.outputs import check_output, writing
 from avp.progress import SILENT, Progress
 from avp.registry import installed
 from avp.selection import Sources, configure, select
 from avp.spreadsheet import write_csv
+from avp.view_sources import FrameFiles, ViewFile, ViewSource
 from avp.views import View
 from avp.workers import Workers
 
@@ -48,7 +48,8 @@ class Export:
                 f"The views {listing(self.views)} have different rows, so they cannot share a "
                 "table. Export one at a time, or all to an .npz file."
             )
-        with replacing(Path(path)) as partial:
+        check_output(Path(path))
+        with writing(Path(path)) as partial:
             if suffix == ".npz":
                 with partial.open("wb") as archive:
                     np.savez(archive, **self._arrays())
@@ -105,6 +106,7 @@ def features(
     """
     if output is not None:
         _format(output)
+        check_output(Path(output))
     config = configure(data, options, "views", "view_files", "view_file", "skip_bad")
     registry = installed()
     named = [
@@ -119,7 +121,7 @@ def features(
     views = found.views()
     columns = {}
     for name, source in sources.items():
-        known = source.columns() if isinstance(source, Extractor) else None
+        known = source.columns()
         columns[name] = known or [f"{name}_{index}" for index in range(views[name].dim)]
     export = Export(found.clips, views, columns, found.skipped, dataset.notes + found.notes)
     if output is not None:
@@ -132,7 +134,7 @@ def _sources(config: Config, clips: Sequence[Clip]) -> dict[str, ViewSource]:
     sources: dict[str, ViewSource] = {
         v: FrameFiles.like(v, clips) for v in {v for c in clips for v in c.features}
     }
-    sources |= {name: ViewFile(path) for name, path in config.view_files.items()}
+    sources |= {name: ViewFile.at(path) for name, path in config.view_files.items()}
     views = (*config.views, *config.view_files) or tuple(sources)
     if not views:
         views = ("mfcc",) if any(stream_files(clip, "audio") for clip in clips) else ("face",)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -19,50 +17,15 @@ from avp.feature_cache import Shelf, write_loose
 from avp.hashing import digest, file_hash
 from avp.media import Media, stream_files, stream_version
 from avp.packs import DamagedPackError, Pack
+from avp.precomputed import column_order, read_clip_table
 from avp.progress import SILENT, Progress
+from avp.view_sources import FrameFiles, ViewFile, ViewSource
 from avp.views import Rows, View
 from avp.workers import Workers
 
 _ATTEMPTS = 3
 _BATCH_CLIPS = 32
 _MOST_BATCHES = 400
-
-
-@dataclass(frozen=True)
-class FrameFiles(Extractor):
-    """The frames in each clip's ``features.NAME`` file."""
-
-    name: ClassVar[str] = "precomputed"
-    view: str = ""
-    names: tuple[str, ...] = ()
-    """The columns that every file must have, in the order to give them."""
-
-    @classmethod
-    def like(cls, view: str, clips: Sequence[Clip]) -> FrameFiles:
-        """With the columns of the first readable file among these clips'."""
-        from avp.precomputed import column_names
-
-        for clip in clips:
-            with contextlib.suppress(KeyError, BadFileError):
-                return cls(view, column_names(clip.features[view]))
-        return cls(view)
-
-    def extract(self, media: Media) -> Rows:
-        from avp.precomputed import column_order, read_frames
-
-        path = media.clip.features[self.view]
-        values, times = read_frames(path, media.clip.start, media.clip.end)
-        return Rows(values[:, column_order(path, self.names)], times)
-
-
-@dataclass(frozen=True)
-class ViewFile:
-    """A table with a row for each clip, as ``--view-file`` names."""
-
-    path: str
-
-
-ViewSource: TypeAlias = Extractor | ViewFile
 
 
 @dataclass(frozen=True)
@@ -125,7 +88,7 @@ class _Job:
     def __init__(self, source: ViewSource, keys: Mapping[int, str], bad: Mapping[int, str]) -> None:
         self.source, self.keys, self.bad = source, keys, dict(bad)
         if isinstance(source, ViewFile):
-            self.shelf = Shelf("view-file", file_hash(source.path))
+            self.shelf = Shelf("view-file", file_hash(source.path), source.names)
         else:
             self.shelf = Shelf(source.name, source.version, source.settings(), source.fingerprint())
 
@@ -179,7 +142,7 @@ def _fill(
         missing = job.shelf.missing(list(job.keys.values()))
         if isinstance(job.source, ViewFile):
             if missing:
-                _fill_from_table(clips, job, job.source.path)
+                _fill_from_table(clips, job, job.source)
             continue
         extractors[number] = (job.source, job.shelf.folder)
         for index, key in job.keys.items():
@@ -207,10 +170,8 @@ def _place(clip: Clip) -> tuple[str, float]:
     return clip.audio or clip.video or clip.landmarks or "", clip.start or 0.0
 
 
-def _fill_from_table(clips: Sequence[Clip], job: _Job, path: str) -> None:
-    from avp.precomputed import read_clip_table
-
-    table = read_clip_table(path, clips)
+def _fill_from_table(clips: Sequence[Clip], job: _Job, file: ViewFile) -> None:
+    table = read_clip_table(file.path, clips)[:, column_order(file.path, file.names)]
     rows = {key: (Rows(table[index : index + 1]), ()) for index, key in job.keys.items()}
     job.shelf.adopt(write_loose(job.shelf.folder, rows))
 
@@ -229,19 +190,23 @@ def _extract_batch(batch: _Batch) -> tuple[dict[int, Path], list[tuple[int, int,
                         getattr(media, stream)
                     waiting[number].append((key, media))
                 else:
-                    rows = _checked(extractor, extractor.extract(media))
-                    made[number][key] = (rows, tuple(media.notes))
+                    made[number][key] = _kept(extractor, extractor.extract(media), media)
             except BadFileError as error:
                 failures.append((position, number, str(error)))
     for number, ready in waiting.items():
         extractor = batch.extractors[number][0]
         many = extractor.extract_many([media for _, media in ready])
         for (key, media), rows in zip(ready, many, strict=True):
-            made[number][key] = (_checked(extractor, rows), tuple(media.notes))
+            made[number][key] = _kept(extractor, rows, media)
     return {n: write_loose(batch.extractors[n][1], rows) for n, rows in made.items()}, failures
 
 
-def _checked(extractor: Extractor, rows: Rows) -> Rows:
+def _kept(extractor: Extractor, rows: Rows, media: Media) -> tuple[Rows, Sequence[str]]:
+    return checked(extractor, rows), tuple(media.notes) if "face" in extractor.needs else ()
+
+
+def checked(extractor: Extractor, rows: Rows) -> Rows:
+    """An extractor's output as float32, with any infinite cell marked as missing."""
     values = np.asarray(rows.values, dtype=np.float32)
     if values.ndim != 2 or (rows.times is not None and np.shape(rows.times) != (len(values),)):
         raise AvpError(

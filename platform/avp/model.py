@@ -79,14 +79,14 @@ class Method:
 
         Returns the model, and the remaining samples (the pool) as the strategy saw them.
         """
-        views, fitted = {}, {}
+        views, subjects = {name: samples.views[name] for name in self.transforms}, samples.subjects
+        del samples  # Each view's memory is freed as its transformed copy replaces it.
+        fitted: dict[str, list[FittedTransform]] = {name: [] for name in views}
         for name, steps in self.transforms.items():
-            view, done = samples.views[name], []
             for step in steps:
-                done.append(step.fit(view, samples.subjects, self.normalize))
-                view = done[-1].apply(view, samples.subjects)
-            views[name], fitted[name] = view, done
-        ready = Samples(views, samples.subjects)
+                fitted[name].append(step.fit(views[name], subjects, self.normalize))
+                views[name] = fitted[name][-1].apply(views[name], subjects)
+        ready = Samples(views, subjects)
         seen, compact = np.unique(labels, return_inverse=True)
         pool = ready.part(slice(len(labels), len(ready)))
         training = Training(

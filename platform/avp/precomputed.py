@@ -64,7 +64,7 @@ def column_order(path: str, wanted: Sequence[str]) -> list[int] | slice:
         return slice(None)
     if sorted(own) != sorted(keys) or len(set(own)) < len(own):
         odd = listing(sorted(set(own) ^ set(keys)) or ["repeated names"], 4)
-        raise BadFileError(path, f"its columns differ from those of the view's other files: {odd}")
+        raise BadFileError(path, f"its columns are not those of the view: {odd}")
     return [own.index(key) for key in keys]
 
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from avp.config import Config, check_keyword
-from avp.errors import AvpError
 from avp.evaluation import evaluate, installed_metrics
 from avp.experiment import Experiment, extract_for, plan_runs
 from avp.progress import SILENT, Progress
@@ -66,18 +64,11 @@ def run_configs(
                 extract_for(plans, workers, progress), checked, strict=True
             )
         ]
-        runs: list[_Run] = []
+        runs = list(_start(store, batch, experiments, resume))
         try:
-            _start(store, batch, experiments, resume, runs)
             _run_trials(runs, workers, progress)
-        except BaseException as error:
-            status = "failed" if isinstance(error, Exception) else "interrupted"
-            # The database may be the very thing that failed; its runs then show as lost.
-            with contextlib.suppress(AvpError):
-                for unfinished in (run for run in runs if not run.finished):
-                    store.end_run(unfinished.id, status, str(error))
-            if status == "interrupted":
-                progress.warn("Interrupted. Add --resume to the same command to carry on.")
+        except KeyboardInterrupt:
+            progress.warn("Interrupted. Add --resume to the same command to carry on.")
             raise
         return [store.summary(run.id) for run in runs]
 
@@ -86,7 +77,7 @@ class _Run:
     """A logged run and the trials that it still lacks."""
 
     def __init__(self, store: Store, id: int, experiment: Experiment, finished: bool) -> None:
-        self.store, self.id, self.experiment, self.finished = store, id, experiment, finished
+        self.store, self.id, self.experiment = store, id, experiment
         self._repeats = experiment.plan.config.repeats
         self.lacking = {
             (repeat, split.name): number
@@ -106,13 +97,12 @@ class _Run:
             self._metrics[trial.repeat] = evaluate(pooled, dataset.labels, dataset.classes)
         if not self.lacking:
             self.store.finish_run(self.id, [self._metrics[r] for r in range(self._repeats)])
-            self.finished = True
 
 
 def _start(
-    store: Store, batch: Batch, experiments: Sequence[Experiment], resume: bool, runs: list[_Run]
-) -> None:
-    """Log each experiment as a new run, or take up its stored one, and add it to ``runs``."""
+    store: Store, batch: Batch, experiments: Sequence[Experiment], resume: bool
+) -> Iterator[_Run]:
+    """Log each experiment as a new run, or take up its stored one."""
     group = None
     for experiment in experiments:
         record = describe(experiment)
@@ -120,12 +110,13 @@ def _start(
             run_id, finished = found[0], found[1] == "finished"
             if not finished:
                 store.resume_run(run_id)
-            runs.append(_Run(store, run_id, experiment, finished))
+            run = _Run(store, run_id, experiment, finished)
             for trial in [] if finished else store.trials(run_id):
-                runs[-1].count(trial)
+                run.count(trial)
+            yield run
         else:
             group = group or store.add_batch(batch.recipe or record.name, batch.recipe, batch.swept)
-            runs.append(_Run(store, store.start_run(record, group), experiment, finished=False))
+            yield _Run(store, store.start_run(record, group), experiment, finished=False)
 
 
 def _run_trials(runs: Sequence[_Run], workers: Workers, progress: Progress) -> None:

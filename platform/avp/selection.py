@@ -25,9 +25,13 @@ def configure(data: Sources, options: Mapping[str, Any], *others: str) -> Config
 def select(config: Config, others: Sequence[type[Component]] = ()) -> Dataset:
     """The clips of ``config``, whose settings must each belong to a reader or to ``others``."""
     _, readers = locate(config.data)
-    classes = [*readers, *others]
+    check_settings(config, [*readers, *others])
+    return load_dataset(dataclasses.replace(config, settings=settings_for(config, readers)))
+
+
+def check_settings(config: Config, classes: Sequence[type[Component]]) -> None:
+    """Refuse a setting that belongs to none of these components."""
     for key, value in config.settings.items():
         if not settings_for(Config(settings={key: value}), classes):
             valid = (f"{c.name}.{field.name}" for c in classes for field in dataclasses.fields(c))
             raise unknown("setting", key, valid)
-    return load_dataset(dataclasses.replace(config, settings=settings_for(config, readers)))

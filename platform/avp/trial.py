@@ -15,7 +15,7 @@ from avp.contracts.learning import Scores, Trace
 from avp.dataset import UNLABELLED, subject_codes
 from avp.errors import AvpError
 from avp.folds import Fold
-from avp.model import Method
+from avp.model import Method, Model
 from avp.packs import DamagedPackError, Pack
 from avp.records import FrameScores, Prediction, TracePoint, TrialRecord
 from avp.views import Samples, View
@@ -37,31 +37,35 @@ class Trial:
     repeat: int
     transductive: bool
 
+    def samples(self, clips: Ints, *, alone: bool = False) -> Samples:
+        """These clips, with subject codes that say nothing of their place in the corpus."""
+        codes = np.arange(len(clips)) if alone else subject_codes(self.subjects[clips].tolist())
+        try:
+            return Samples({n: Pack(p).view().take(clips) for n, p in self.packs.items()}, codes)
+        except DamagedPackError as error:
+            raise AvpError(
+                f"The cached features in {error} cannot be read. Was the cache cleared, or do the "
+                "cluster's workers not share its folder?"
+            ) from error
+
+    def fit(self, trace: Trace | None = None) -> tuple[Model, Samples]:
+        """The fold's model, and its pool as the strategy saw it."""
+        fold = self.fold
+        clips, labels = np.concatenate([fold.labelled, fold.pool]), self.labels[fold.labelled]
+        return self.method.fit(self.samples(clips), labels, len(self.classes), fold.seed, trace)
+
 
 def run_trial(trial: Trial) -> TrialRecord:
     began, fold = time.perf_counter(), trial.fold
-    try:
-        views = {name: Pack(path).view() for name, path in trial.packs.items()}
-    except DamagedPackError as error:
-        raise AvpError(
-            f"The cached features in {error} cannot be read. Was the cache cleared, or do the "
-            "cluster's workers not share its folder?"
-        ) from error
-    labels = trial.labels[fold.labelled]
-    trace = _CountingTrace(trial.classes, np.unique(labels), trial.labels[fold.pool])
-    model, pool = trial.method.fit(
-        select_samples(views, trial.subjects, np.concatenate([fold.labelled, fold.pool])),
-        labels,
-        len(trial.classes),
-        fold.seed,
-        trace,
-    )
+    seen = np.flatnonzero(np.bincount(trial.labels[fold.labelled]))
+    trace = _CountingTrace(trial.classes, seen, trial.labels[fold.pool])
+    model, pool = trial.fit(trace)
     if trial.transductive:
         scored, scores = fold.pool, model.score_pool(pool)
     else:
         del pool
         scored = np.concatenate([fold.test, fold.companions])
-        scores = model.score(select_samples(views, trial.subjects, scored))
+        scores = model.score(trial.samples(scored))
     rows = np.flatnonzero(np.isin(scored, fold.test))
     rows = rows[np.argsort(scored[rows])]
     shares = probabilities(scores.clips)
@@ -74,12 +78,6 @@ def run_trial(trial: Trial) -> TrialRecord:
         traces=trace.points,
         frames=[] if trial.repeat else _worst(scores.frames, shares, trial.labels, scored, rows),
     )
-
-
-def select_samples(views: Mapping[str, View], subjects: Ints, clips: Ints) -> Samples:
-    """These clips, with subject codes that say nothing of their place in the corpus."""
-    codes = subject_codes(subjects[clips].tolist())
-    return Samples({name: view.take(clips) for name, view in views.items()}, codes)
 
 
 class _CountingTrace(Trace):

@@ -60,3 +60,10 @@ def test_the_cache_is_shown_and_cleared_without_touching_other_files(manifest, o
     assert [part.name for part in avp.cache_usage()] == ["face"]
     assert "Removed" in cli("cache", "clear").out
     assert avp.cache_usage() == [] and all(Path(path).exists() for path in theirs)
+
+
+def test_it_replaces_its_own_output_but_never_the_manifest(manifest, cli):
+    before = Path(manifest).read_bytes()
+    assert cli("features", manifest, "-o", manifest).code == 2
+    assert Path(manifest).read_bytes() == before
+    assert [cli("features", manifest, "-o", "f.csv").code for _ in range(2)] == [0, 0]

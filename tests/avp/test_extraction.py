@@ -7,7 +7,8 @@ import pytest
 import soundfile
 
 import avp
-from avp.extraction import FrameFiles, extract_views
+from avp.extraction import extract_views
+from avp.view_sources import FrameFiles
 from avp.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -95,4 +96,4 @@ def test_feature_files_are_matched_by_column_name():
         clips.append(avp.Clip(name, features={"v": f"{name}.csv"}))
     features = extract_views(clips, {"v": FrameFiles.like("v", clips)}, Workers(1), skip_bad=True)
     assert features.views()["v"].values.tolist() == [[1, 2], [3, 4]]
-    assert "columns differ" in features.skipped["c"]
+    assert "not those of the view" in features.skipped["c"]

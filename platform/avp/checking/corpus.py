@@ -112,7 +112,7 @@ def _bad_files(both: Inspected) -> list[BadFile]:
         odd = [
             (
                 clip.features[view],
-                f"its {own[0]} columns are not most files' {usual[view][0]}, in order",
+                f"its {own[0]} columns are not most files' {usual[view][0]}",
             )
             for view, own in inspection.columns.items()
             if own != usual[view]

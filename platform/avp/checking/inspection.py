@@ -16,6 +16,7 @@ from avp.media.landmarks import read_landmarks
 from avp.media.probing import probe
 from avp.media.track import frame_step
 from avp.precomputed import column_names, read_frames
+from avp.tables import column_key
 
 ENVELOPE_PARTS = 32
 SILENCE_DB = -90.0
@@ -70,7 +71,7 @@ def _inspect(clip: Clip, tracking: bool) -> Inspection:
         with _recording(found):
             read_frames(path, clip.start, clip.end)
             names = column_names(path)
-            found.columns[view] = len(names), digest(names)
+            found.columns[view] = len(names), digest(sorted(map(column_key, names)))
     return found
 
 

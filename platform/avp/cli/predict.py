@@ -42,8 +42,8 @@ def command(
     ] = Format.TABLE,
 ) -> None:
     """Label clips with a trained model, and give each class's probability."""
-    from avp.deployment.outputs import path_from
     from avp.deployment.predicting import predict
+    from avp.outputs import path_from
     from avp.results.tables import Table
 
     with showing_progress() as progress:

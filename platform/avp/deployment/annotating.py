@@ -14,11 +14,11 @@ from avp.config import Config
 from avp.dataset import UNLABELLED, locate
 from avp.deployment.candidates import Candidate, best_candidate
 from avp.deployment.manifests import Guess, write_manifest
-from avp.deployment.outputs import check_output
 from avp.deployment.planning import plan_methods
 from avp.deployment.ranking import rank_pool
 from avp.deployment.trained import UNCALIBRATED, Validation
 from avp.errors import BadFileError, InputError
+from avp.outputs import check_output
 from avp.progress import SILENT, Progress
 from avp.selection import Sources
 from avp.sources import find_reader, load_corpus

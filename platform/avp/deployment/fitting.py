@@ -17,10 +17,9 @@ from avp.experiment import Plan
 from avp.extraction import Features
 from avp.folds import Fold, Folds
 from avp.model import Model
-from avp.packs import Pack
 from avp.progress import Progress
 from avp.registry import installed
-from avp.trial import Trial, select_samples
+from avp.trial import Trial
 from avp.views import Samples
 from avp.workers import Workers
 
@@ -82,7 +81,7 @@ class Fitter:
         seed = int(rng.integers(2**31))
         fold = Fold("all", seed, order[known], order[~known], _NO_CLIPS, _NO_CLIPS)
         self.progress.start("Training", 1)
-        ((_, (model, pool)),) = self.workers.map(_fit, [self._trial(fold, False)], 1)
+        ((_, (model, pool)),) = self.workers.map(Trial.fit, [self._trial(fold, False)], 1)
         self.progress.advance()
         return model, pool, fold.pool
 
@@ -107,25 +106,14 @@ class Fitter:
             yield clips, kfold(max(min(groups, _FOLDS), 2))
 
 
-def _samples(trial: Trial, clips: Ints, subjects: Ints) -> Samples:
-    views = {name: Pack(path).view() for name, path in trial.packs.items()}
-    return select_samples(views, subjects, clips)
-
-
-def _fit(trial: Trial) -> tuple[Model, Samples]:
-    fold = trial.fold
-    samples = _samples(trial, np.concatenate([fold.labelled, fold.pool]), trial.subjects)
-    return trial.method.fit(samples, trial.labels[fold.labelled], len(trial.classes), fold.seed)
-
-
 def _hold_out(trial: Trial) -> HeldOut:
     fold = trial.fold
-    model, pool = _fit(trial)
+    model, pool = trial.fit()
     if trial.transductive:
         tested = np.isin(fold.pool, fold.test)
         return HeldOut(trial.labels[fold.pool[tested]], model.score_pool(pool).clips[tested], None)
     del pool
-    scores = model.score(_samples(trial, fold.test, np.arange(len(trial.subjects))))
+    scores = model.score(trial.samples(fold.test, alone=True))
     means = None if scores.frames is None else scores.frames.means(scores.frames.values)
     return HeldOut(trial.labels[fold.test], scores.clips, means)
 

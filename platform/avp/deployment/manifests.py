@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from avp.clips import Clip
-from avp.deployment.outputs import path_from, writing
+from avp.outputs import path_from, writing
 from avp.spreadsheet import write_csv
 from avp.tables import column_key
 

@@ -15,12 +15,13 @@ from avp.config import Config
 from avp.dataset import locate, subject_codes
 from avp.deployment.trained import TrainedModel, as_model
 from avp.errors import InputError, listing, unknown
-from avp.extraction import ViewFile, ViewSource, extract_views
+from avp.extraction import extract_views
 from avp.filetypes import MEDIA_SUFFIXES, is_video
 from avp.media import stream_files
 from avp.progress import SILENT, Progress
-from avp.selection import Sources
+from avp.selection import Sources, check_settings
 from avp.sources import load_corpus
+from avp.view_sources import ViewFile, ViewSource
 from avp.views import Samples
 from avp.workers import Workers
 
@@ -99,9 +100,7 @@ def _read(sources: Sequence[str], config: Config) -> tuple[list[Clip], list[str]
         raise InputError("Name at least one file, folder or manifest to label.")
     corpora = [source for source in sources if not source.lower().endswith(MEDIA_SUFFIXES)]
     readers = locate(corpora)[1]
-    for key, value in config.settings.items():
-        if not settings_for(Config(settings={key: value}), readers):
-            raise InputError(f"The setting '{key}' belongs to no reader of these files.")
+    check_settings(config, readers)
     clips, notes = [], list[str]()
     for source in sources:
         if source not in corpora:
@@ -128,6 +127,6 @@ def _sources(
             "one file with --landmarks."
         )
     return {
-        view: extractor or ViewFile(str(Path(view_files[view]).absolute()))
+        view: extractor or ViewFile(str(Path(view_files[view]).absolute()), model.columns[view])
         for view, extractor in model.extractors.items()
     }

@@ -16,17 +16,17 @@ from avp.clips import Clip
 from avp.contracts.component import validate
 from avp.deployment.detection import Tally, evaluate_events
 from avp.deployment.events import find_events
-from avp.deployment.outputs import check_output, path_from, writing
 from avp.deployment.predicting import recording_clip
 from avp.deployment.reference import read_reference
 from avp.deployment.sound import TICKS_PER_SECOND
 from avp.deployment.timeline import SECTION_TICKS, Section, score_section
 from avp.deployment.trained import TrainedModel, as_model
 from avp.errors import BadFileError, InputError, listing, unknown
-from avp.extraction import FrameFiles
 from avp.media import duration, has_stream
+from avp.outputs import check_output, path_from, writing
 from avp.progress import SILENT, Progress
 from avp.spreadsheet import write_csv
+from avp.view_sources import FrameFiles
 from avp.workers import Workers
 
 _SHORTEST_USUAL, _LONGEST_USUAL = 0.5, 3.0

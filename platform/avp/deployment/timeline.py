@@ -19,16 +19,16 @@ from avp.deployment import sound
 from avp.deployment.noise import denoised
 from avp.deployment.sound import TICK_SAMPLES, TICKS_PER_SECOND
 from avp.deployment.trained import TrainedModel
-from avp.errors import BadFileError
+from avp.errors import NoFaceError
+from avp.extraction import checked
 from avp.media import Media, Track, stream_files
 from avp.media.audio import audio_blocks
 from avp.media.track import cut
-from avp.views import Rows, Samples, View
+from avp.views import Samples, View
 
 SECTION_TICKS = 120 * TICKS_PER_SECOND
 # Tracking a face costs too much to do twice, and only sound needs a wide context.
 _SOUND_MARGIN, _FACE_MARGIN = sound.CONTEXT_SECONDS * TICKS_PER_SECOND, 2 * TICKS_PER_SECOND
-_FACELESS = ("no face was found", "it ends at", "it has no pictures from")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +92,7 @@ def _watch(section: Section, start: int, end: int, loud: Bools) -> tuple[Track |
     span = replace(section.recording, start=start / TICKS_PER_SECOND, end=end / TICKS_PER_SECOND)
     try:
         face = Media(span).face
-    except BadFileError as error:
-        if not error.cause.startswith(_FACELESS):
-            raise
+    except NoFaceError:
         return None, np.zeros_like(loud)
     times = (np.arange(end - start) + 0.5) / TICKS_PER_SECOND
     return face, loud & (np.interp(times, face.times, face.lost) == 0)
@@ -118,15 +116,11 @@ def _media(audio: Floats | None, face: Track | None, start: int, end: int) -> Me
 
 def _score(model: TrainedModel, batch: Sequence[Media]) -> Scores:
     views = {
-        name: View.stack([_finite(rows) for rows in extractor.extract_many(batch)])
+        name: View.stack([checked(extractor, rows) for rows in extractor.extract_many(batch)])
         for name, extractor in model.extractors.items()
         if extractor
     }
     return model.model.score(Samples(views, np.arange(len(batch))))
-
-
-def _finite(rows: Rows) -> Rows:
-    return Rows(np.where(np.isinf(rows.values), np.nan, rows.values), rows.times)
 
 
 def _of_frames(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,11 @@ from avp.arrays import Floats
 from avp.calibration import probabilities
 from avp.contracts.features import Extractor
 from avp.contracts.state import State
-from avp.deployment.archive import load_state, save_state
-from avp.deployment.outputs import check_model_output
+from avp.deployment.archive import INDEX, load_state, save_state
 from avp.errors import BadFileError
-from avp.extraction import FrameFiles
 from avp.model import Model
+from avp.outputs import holds_something
+from avp.view_sources import FrameFiles
 from avp.views import Samples
 
 UNCALIBRATED = "There were too few labels to cross-validate, so probabilities are not calibrated."
@@ -58,6 +60,8 @@ class TrainedModel(State):
     unlabelled: int
     notes: Sequence[str] = ()
     """What training found that its user should know. They may name files, so are not saved."""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The features of each view that a view file supplies."""
 
     def probabilities(self, samples: Samples) -> Floats:
         """The calibrated ``(clips, classes)`` probabilities of extracted views."""
@@ -90,6 +94,15 @@ class TrainedModel(State):
             "single_clip": self.validation and vars(self.validation),
             "notes": [*self.cautions, *self.notes],
         }
+
+
+def check_model_output(path: Path) -> None:
+    """A model replaces only another model."""
+    if holds_something(path):
+        with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            if INDEX in archive.namelist():
+                return
+        raise BadFileError(path, "it exists and is not an avp model. Choose another name")
 
 
 def load_model(path: str | Path) -> TrainedModel:

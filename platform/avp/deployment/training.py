@@ -18,14 +18,14 @@ from avp.contracts.features import Extractor
 from avp.dataset import UNLABELLED
 from avp.deployment.candidates import Candidate, best_candidate
 from avp.deployment.noise import background_power
-from avp.deployment.outputs import check_model_output
 from avp.deployment.planning import plan_methods
-from avp.deployment.trained import TrainedModel
+from avp.deployment.trained import TrainedModel, check_model_output
 from avp.errors import InputError
 from avp.experiment import Plan
 from avp.media import duration, stream_files
 from avp.progress import SILENT, Progress
 from avp.provenance import software_versions
+from avp.view_sources import ViewFile
 from avp.workers import Workers
 
 _METHOD = ("name", "fusion", "views", "predictors", "transforms", "normalize", "seed")
@@ -91,6 +91,7 @@ def _trained(chosen: Candidate) -> TrainedModel:
         labelled=len(dataset.clips) - unlabelled,
         unlabelled=unlabelled,
         notes=chosen.notes,
+        columns={v: s.names for v, s in sources.items() if isinstance(s, ViewFile)},
     )
     if "audio" in model.streams:
         return replace(model, background=background_power(sample))

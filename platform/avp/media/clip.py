@@ -11,7 +11,7 @@ import numpy as np
 
 from avp.arrays import Floats
 from avp.clips import Clip
-from avp.errors import BadFileError
+from avp.errors import BadFileError, NoFaceError
 from avp.media import audio, landmarks
 from avp.media.probing import duration
 from avp.media.track import MAX_GAP, Track, cut, frame_step
@@ -65,12 +65,12 @@ class Media:
         if end - start > audio.MAX_CLIP_SECONDS:
             raise BadFileError(path, "the clip is over the limit of 4 hours; give it spans")
         if start > whole.times[-1] + max(MAX_GAP, frame_step(whole.times)):
-            raise BadFileError(path, f"it ends at {whole.times[-1]:g} s, before the clip starts")
+            raise NoFaceError(path, f"it ends at {whole.times[-1]:g} s, before the clip starts")
         track = cut(whole, start, max(end, start))
         span = f" from {start:g} to {end:g} s" if start or clip.end else ""
         place = Path(path).name + span
         if track.lost.all():
-            raise BadFileError(path, f"no face was found in it{span}")
+            raise NoFaceError(path, f"no face was found in it{span}")
         if self.faces > 1:
             self.notes.append(f"{place}: several faces are in view; the most prominent is used.")
         if track.lost.any():

@@ -6,7 +6,7 @@ import zipfile
 
 import numpy as np
 
-from avp.errors import BadFileError
+from avp.errors import NoFaceError
 from avp.hashing import digest, file_hash
 from avp.locations import cache_folder, replacing
 from avp.media.container import Container
@@ -42,6 +42,6 @@ def _track(path: str, start: float, end: float | None) -> tuple[Track, int]:
             times.append(time)
             points += (follower.locate(time, image) * scale).astype(np.float32).tobytes()
     if not times:
-        raise BadFileError(path, f"it has no pictures from {start:g} s")
+        raise NoFaceError(path, f"it has no pictures from {start:g} s")
     track = Track(np.array(times), np.frombuffer(points, np.float32).reshape(len(times), -1, 2))
     return track, follower.faces

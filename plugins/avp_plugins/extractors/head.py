@@ -24,6 +24,9 @@ _MIRROR_68 = [
     *range(54, 47, -1), *range(59, 54, -1), 64, 63, 62, 61, 60, 67, 66, 65,
 ]  # fmt: skip
 _MIRRORS = {68: _MIRROR_68, 20: [avp.PAPER_POINTS.index(_MIRROR_68[p]) for p in avp.PAPER_POINTS]}
+# The pose is read from the nose and the eyes' corners, which expressions hardly move.
+_RIGID_68 = np.where(np.isin(range(68), [*range(27, 36), 36, 39, 42, 45]), 1, 0.05)
+_RIGIDITY = {68: _RIGID_68, 20: _RIGID_68[list(avp.PAPER_POINTS)]}
 SCHEMES = tuple(_DEPTHS)
 
 Shapes = np.typing.NDArray[np.complex64]
@@ -75,9 +78,11 @@ def frontal(shapes: Shapes, reference: Shapes) -> Shapes:
     first, second = _OUTER_EYES[len(reference)]
     depth = _DEPTHS[len(reference)] * abs(reference[second] - reference[first])
     depth = (depth - depth.mean()).astype(np.float32)
-    body = np.stack([reference.real, reference.imag, depth])
+    body = np.stack([reference.real, reference.imag, depth, np.ones_like(depth)])
+    rigidity = _RIGIDITY[len(reference)]
+    fit = rigidity[:, None] * np.linalg.pinv(body * rigidity)[:, :3]
     centred = shapes - shapes.mean(axis=1, keepdims=True)
-    across, down, lean = (centred @ np.linalg.pinv(body).astype(np.complex64)).T
+    across, down, lean = (centred @ fit.astype(np.complex64)).T
     with np.errstate(invalid="ignore", divide="ignore"):
         # The camera's rows are orthogonal and equally long, so their squares sum to twice the
         # squared scale, and `lean` is the scale times the sine of the angle.

@@ -193,6 +193,7 @@ def _portable(names: list[str], root: Path) -> list[str]:
     absolute = [name for name in names if _is_absolute(name)]
     if not absolute:
         return names
-    shared = os.path.commonprefix(absolute).rpartition("/")[0] + "/"  # noqa: RUF071
+    folders = zip(min(absolute).split("/")[:-1], max(absolute).split("/")[:-1], strict=False)
+    shared = "".join(f"{a}/" for a, _ in itertools.takewhile(lambda f: f[0] == f[1], folders))
     base = f"{root.as_posix()}/"
     return [name.removeprefix(base if shared.startswith(base) else shared) for name in names]

@@ -22,6 +22,7 @@ class Shape(avp.Transform):
     name = "shape"
     components: int = avp.setting(4, "How many principal components to keep.", ge=1)
     indices: tuple[int, ...] = avp.setting((), "Keep these components instead, from 0.", ge=0)
+    frontal: bool = avp.setting(True, "Remove yaw and pitch; if false, nods and turns count too.")
     symmetric: bool = avp.setting(True, "Use only what both sides of the face do, as yaw does not.")
 
     def fit(self, view: avp.View, subjects: avp.Ints, normalize: avp.Normalization) -> "ShapeModel":
@@ -39,7 +40,7 @@ class Shape(avp.Transform):
             raise avp.InputError("No training clip has a frame with a face.")
         sample, level = sample.keep_rows(whole), level[whole]
         reference = head.procrustes(level, level.mean(axis=0)).mean(axis=0)
-        shapes = head.as_rows(head.frontal(level, reference)).astype(np.float64)
+        shapes = _aligned(level, reference, self.frontal).astype(np.float64)
         mean = shapes.mean(axis=0)
         shapes -= mean
         if self.symmetric:
@@ -52,7 +53,9 @@ class Shape(avp.Transform):
             shapes -= (own * subject_trust(groups)[:, None])[groups[sample.owners]]
         axes = np.linalg.eigh(shapes.T @ shapes)[1][:, ::-1][:, kept]
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(kept))])
-        return ShapeModel(head.as_rows(reference), mean.astype(np.float32), axes.astype(np.float32))
+        return ShapeModel(
+            head.as_rows(reference), mean.astype(np.float32), axes.astype(np.float32), self.frontal
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,7 @@ class ShapeModel(avp.FittedTransform):
     reference: avp.Floats
     mean: avp.Floats
     axes: avp.Floats
+    frontal: bool
 
     def apply(self, view: avp.View, subjects: avp.Ints) -> avp.View:
         if view.dim != len(self.mean):
@@ -69,7 +73,11 @@ class ShapeModel(avp.FittedTransform):
             )
 
         def project(_: slice, block: avp.View) -> avp.Floats:
-            shapes = head.frontal(head.as_shapes(block.values), head.as_shapes(self.reference))
-            return (head.as_rows(shapes) - self.mean) @ self.axes
+            shapes, reference = head.as_shapes(block.values), head.as_shapes(self.reference)
+            return (_aligned(shapes, reference, self.frontal) - self.mean) @ self.axes
 
         return view.map(project)
+
+
+def _aligned(shapes: head.Shapes, reference: head.Shapes, frontal: bool) -> avp.Floats:
+    return head.as_rows((head.frontal if frontal else head.procrustes)(shapes, reference))

@@ -1,9 +1,7 @@
 from pathlib import Path
 
-import parselmouth
 import pympi
 import pytest
-from parselmouth.praat import call
 
 import avp
 from avp.annotations.writing import Labelling, writer_for
@@ -21,7 +19,8 @@ def write(name):
 
 
 def test_praat_reads_the_textgrid():
-    grid = parselmouth.read(write("out.TextGrid"))
+    parselmouth = pytest.importorskip("parselmouth")
+    grid, call = parselmouth.read(write("out.TextGrid")), parselmouth.praat.call
     asked = ("Get start time of interval", "Get end time of interval", "Get label of interval")
     found = [[call(grid, question, 1, n) for question in asked] for n in (1, 2, 4)]
     assert [((a, b), text.strip()) for a, b, text in found] == list(zip(SPANS, SAFE, strict=True))

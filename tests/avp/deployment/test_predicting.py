@@ -72,3 +72,15 @@ def test_a_precomputed_view_must_be_given_again(cli, demo, manifest):
     found = cli("predict", "m.avp", data, "--view-file", "v=v.csv", "--format", "json").json
     assert [one["label"] for one in found] == [clip.label for clip in demo[:32]]
     assert "precomputed" in cli("spot", "m.avp", demo[0].audio).err
+
+
+def test_a_view_files_columns_are_matched_by_name(tmp_path):
+    rows = [(n, n % 2, 3 * (n % 2) + n / 50, n % 3) for n in range(20)]
+    (tmp_path / "m.csv").write_text("id,label\n" + "".join(f"{r[0]},{r[1]}\n" for r in rows))
+    (tmp_path / "xy.csv").write_text("id,x,y\n" + "".join(f"{n},{x},{y}\n" for n, _, x, y in rows))
+    (tmp_path / "yx.csv").write_text("id,y,x\n" + "".join(f"{n},{y},{x}\n" for n, _, x, y in rows))
+    avp.train(data="m.csv", fusion="kernel", view_files={"v": "xy.csv"}, output="m.avp")
+    same, swapped = (
+        avp.predict("m.avp", "m.csv", view_files={"v": f}) for f in ("xy.csv", "yx.csv")
+    )
+    assert [one.scores for one in swapped] == [one.scores for one in same]

@@ -1,7 +1,6 @@
 import itertools
 
 import numpy as np
-import parselmouth
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,7 +41,7 @@ def test_the_best_path_is_the_best_of_all_paths(seed, frames):
 
 @pytest.mark.parametrize("hop", [320, 160])
 def test_it_agrees_with_praat_on_real_speech(real_speech, hop, record_property):
-    ours, theirs = [], []
+    parselmouth, ours, theirs = pytest.importorskip("parselmouth"), [], []
     for audio in real_speech:
         # Praat centres its frames in the sound; this length puts them on the tracker's.
         audio = audio[: (len(audio) - 1) // 320 * 320 + 1]
@@ -55,6 +54,6 @@ def test_it_agrees_with_praat_on_real_speech(real_speech, hop, record_property):
     both = (ours > 0) & (theirs > 0)
     agreement = np.mean((ours > 0) == (theirs > 0))
     gross = np.mean(np.abs(ours[both] / theirs[both] - 1) > 0.2)
-    record_property("figures", f"{agreement:.4f} {gross:.4f}")
+    record_property("praat", f"voicing agreement {agreement:.4f}, gross errors {gross:.4f}")
     assert agreement >= 0.98
     assert gross < 0.01

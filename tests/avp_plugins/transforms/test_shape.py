@@ -19,7 +19,7 @@ def training(request):
     return view_of(*clips), np.array([person for person, _ in takes])
 
 
-def test_turning_the_head_alone_barely_moves_the_shape_features(training, record_property):
+def test_turning_the_head_alone_barely_moves_the_shape_features(training):
     view, subjects = training
     model = Shape().fit(view, subjects, "subject")
     rng = np.random.default_rng(0)
@@ -28,7 +28,6 @@ def test_turning_the_head_alone_barely_moves_the_shape_features(training, record
     faces = faces * rng.uniform(50, 200, (200, 1, 1)) + rng.uniform(0, 500, (200, 1, 2))
     by_turning = model.apply(view_of(faces), subjects[:1]).values.var(axis=0).sum()
     by_expression = model.apply(view, subjects).values.var(axis=0).sum()
-    record_property("figures", by_turning / by_expression)
     assert by_turning < 0.05 * by_expression
 
 

@@ -2,31 +2,20 @@
 
 import contextlib
 import os
-import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from avp.deployment.archive import INDEX
 from avp.errors import BadFileError
 from avp.hashing import digest, file_hash
 from avp.locations import cache_folder, replacing
 
 
-def check_model_output(path: Path) -> None:
-    """A model replaces only another model."""
-    if _holds_something(path):
-        with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            if INDEX in archive.namelist():
-                return
-        raise BadFileError(path, "it exists and is not an avp model. Choose another name")
-
-
 def check_output(path: Path, inputs: Iterable[str | Path | None] = ()) -> None:
-    """Labels replace only a file that is still as ``writing`` left it.
+    """An output replaces only a file that is still as ``writing`` left it.
 
     People correct labels in the very file that they were given, and that work must survive.
     """
-    if not _holds_something(path):
+    if not holds_something(path):
         return
     if any(other and Path(other).exists() and path.samefile(other) for other in inputs):
         raise BadFileError(path, "it is an input of this command. Choose another name")
@@ -53,7 +42,8 @@ def path_from(file: Path, target: str | Path) -> str:
     return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
 
 
-def _holds_something(path: Path) -> bool:
+def holds_something(path: Path) -> bool:
+    """Whether writing to ``path`` would replace anything."""
     if path.exists() and not path.is_file():
         raise BadFileError(path, "it is a folder or a device; name a file to write")
     return path.exists() and path.stat().st_size > 0
