@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +59,7 @@ class Dataset:
             return self
         training = {clip.id for clip in self.clips[: self.training]}
         count = sum(clip.id in training for clip in clips)
-        return dataclasses.replace(self, clips=tuple(clips), training=count)
+        return replace(self, clips=tuple(clips), training=count)
 
     def check_classes(self) -> None:
         """Raise ``InputError`` unless there are two classes to learn and none that cannot be."""
@@ -101,10 +101,17 @@ def load_dataset(config: Config) -> Dataset:
     corpora = [train, test] if test else [train]
     _check_map(config)
     clips = sorted(train.clips, key=lambda clip: clip.id)
+    notes = [note for corpus in corpora for note in corpus.notes]
     if test:
         tested = sorted(test.clips, key=lambda clip: clip.id)
         if {clip.id for clip in clips} & {clip.id for clip in tested}:
-            tested = [dataclasses.replace(clip, id=_TEST_PREFIX + clip.id) for clip in tested]
+            tested = [replace(clip, id=_TEST_PREFIX + clip.id) for clip in tested]
+        if shared := _numbered_alike(clips, tested):
+            tested = [replace(c, subject=c.subject and _TEST_PREFIX + c.subject) for c in tested]
+            notes.append(
+                f"Both corpora number subjects {listing(shared, 3)}. As their recordings are kept "
+                "apart, these count as different people."
+            )
         clips += tested
     return Dataset(
         clips=tuple(clips),
@@ -112,7 +119,7 @@ def load_dataset(config: Config) -> Dataset:
         name=train.name,
         test_name=test.name if test else None,
         synthetic=any(corpus.synthetic for corpus in corpora),
-        notes=tuple(dict.fromkeys(note for corpus in corpora for note in corpus.notes)),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 
@@ -124,6 +131,26 @@ def _load(sources: Sequence[str], config: Config) -> Corpus:
         label_map=config.label_map,
         filters=config.filters,
     )
+
+
+def _numbered_alike(train: Sequence[Clip], test: Sequence[Clip]) -> list[str]:
+    """The subject names that two corpora share, if they seem to do so by coincidence.
+
+    That is, if they are short numbers and the recordings' folders are neither nested nor side by
+    side. In any other case a shared name is taken for one person, which is the safe mistake.
+    """
+    shared = sorted({c.subject or "" for c in train} & {c.subject for c in test if c.subject})
+    files = [
+        [f for c in side if (f := c.audio or c.video or c.landmarks)] for side in (train, test)
+    ]
+    if not (shared and all(files) and all(name.isdigit() and len(name) <= 3 for name in shared)):
+        return []
+    try:
+        first, second = (Path(os.path.commonpath([Path(f).parent for f in side])) for side in files)
+    except ValueError:  # One corpus spans several drives.
+        return []
+    nested = first.is_relative_to(second) or second.is_relative_to(first)
+    return [] if nested or first.parent == second.parent else shared
 
 
 def _check_map(config: Config) -> None:

@@ -1,4 +1,5 @@
 import csv
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -158,6 +159,26 @@ def test_a_test_corpus_is_scored_whole_and_must_not_bring_new_classes(rows):
         avp.run(data="demo:hard", test_data=manifest(rows), **QUICK)
     mapped = avp.run(data="demo:hard", test_data="clips.csv", map={"giggle": "laughter"}, **QUICK)
     assert mapped[0].metrics == run.metrics
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "independent"),
+    [("0{}", "other/wav", True), ("0{}", "own/more", False), ("anna{}", "other/wav", False)],
+)
+def test_a_subject_name_in_both_corpora_is_one_person_unless_by_coincidence(
+    rows, name, folder, independent
+):
+    def corpus(part, place):
+        Path(place).mkdir(parents=True)
+        copies = [
+            {"audio": shutil.copy(row["audio"], place), "label": row["label"]}
+            | {"subject": name.format(index // 4)}
+            for index, row in enumerate(part)
+        ]
+        return manifest(copies, f"{part[0]['id']}.csv")
+
+    sources = {"data": corpus(rows[:8], "own/wav"), "test_data": corpus(rows[8:16], folder)}
+    assert avp.run(**sources, **QUICK)[0].subject_independent == independent
 
 
 def test_bad_files_can_be_skipped_and_are_recorded(rows):

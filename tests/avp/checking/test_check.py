@@ -64,7 +64,7 @@ def test_copies_leaking_subjects_and_faces_are_found():
 def test_every_bad_file_is_listed_and_users_text_stays_text(cli):
     write("empty.wav", "")
     write_sound("good.wav")
-    for name, header in (("f", "a,b"), ("g", "a,b"), ("h", "b,a")):
+    for name, header in (("f", "a,b"), ("g", "a,b"), ("h", "a,c")):
         write(f"{name}.csv", f"{header}\n1.5,2\n")
     rows = "empty.wav,,f.csv,[bold]x\ngone.wav,gone.csv,g.csv,\x1b[31m\ngood.wav,,h.csv,y\n"
     manifest = write("m.csv", "audio,landmarks,features.f,label\n" + rows)
