@@ -3,7 +3,8 @@
     python benchmarks/results_database.py
 
 Both sides log each run as it happens, with 10 settings and 20 metrics, each in its own quickest
-way: MLflow with one ``log_batch`` for each run. Creating the database is not timed. Listing is
+way: MLflow with one ``log_batch`` for each run. avp starts the runs of a sweep together, so
+it is timed that way too. Creating the database is not timed. Listing is
 timed as a whole process, and both sides print every run.
 """
 
@@ -30,7 +31,7 @@ def made_up_runs(count: int) -> Iterator[tuple[str, dict[str, object], dict[str,
         yield f"run {number}", fixed | swept, {name: draw.random() for name in METRICS}
 
 
-def log_with_avp(path: Path, count: int) -> float:
+def log_with_avp(path: Path, count: int, sweep: int) -> float:
     from avp.records import ClipRecord, RunRecord
     from avp.store import Store
 
@@ -38,12 +39,18 @@ def log_with_avp(path: Path, count: int) -> float:
     with Store.open(path, write=True) as store:
         batch = store.add_batch("benchmark", None, [])
         began = time.perf_counter()
-        for name, settings, metrics in made_up_runs(count):
-            record = RunRecord(
-                *(name, settings, settings, name, "data", "folds", ["laughter"], clips, 0, {}, {}),
-                *(True, True, False, [], {}),
-            )
-            store.finish_run(store.start_run(record, batch), [metrics])
+        made = list(made_up_runs(count))
+        for first in range(0, count, sweep):
+            part = made[first : first + sweep]
+            records = [
+                RunRecord(
+                    *(name, settings, settings, name, "data", "folds", ["laughter"], clips, 0),
+                    *({}, {}, True, True, False, [], {}),
+                )
+                for name, settings, _ in part
+            ]
+            for run, (*_, metrics) in zip(store.start_runs(records, batch), part, strict=True):
+                store.finish_run(run, [metrics])
         return time.perf_counter() - began
 
 
@@ -93,8 +100,9 @@ def main() -> None:
             folder / "mlflow.db",
         ]
         their_log = float(run_process(as_peer, folder)[1].split()[-1])
-        our_log = log_with_avp(folder / "small.db", runs)
-        log_with_avp(folder / "large.db", 10 * runs)
+        our_log = log_with_avp(folder / "small.db", runs, sweep=1)
+        our_sweep = log_with_avp(folder / "sweep.db", runs, sweep=runs)
+        log_with_avp(folder / "large.db", 10 * runs, sweep=runs)
         commands = [
             ([peer, "-m", "mlflow", "runs", "list", "--experiment-id", "0"], runs),
             ([sys.executable, "-m", "avp", "compare", "--db", "small.db"], runs),
@@ -111,7 +119,8 @@ def main() -> None:
     their_list, small, large = map(statistics.median, times)
     print(f"MLflow {version}; {runs} made-up runs of {len(METRICS)} metrics; lists: median of 7")
     for what, ours, theirs, target in (
-        ("logging", our_log, their_log, 10),
+        ("logging separate runs", our_log, their_log, 10),
+        ("logging a sweep", our_sweep, their_log, 10),
         ("listing", small, their_list, 5),
     ):
         print(

@@ -45,25 +45,20 @@ def variations(data: Path, scratch: Path, copies: int) -> Path:
 
 
 def cores(data: Path, scratch: Path) -> None:
-    many = variations(data, scratch, 10)
-    spans = ["--data", data / "ravdess/speech-spans.csv", "--classes", "happy,sad", "--repeats", 10]
     views = ["--views", "cepstra,spectral-shape,voice-quality", "-o", "features.npz"]
-    measure(*AVP, "run", *spans[:4], "--fusion", "feature", folder=scratch, cache=scratch / "warm")
+    extract = [*AVP, "features", variations(data, scratch, 10), *views]
+    run = [*AVP, "run", "--data", data / "ravdess/speech-spans.csv", "--classes", "happy,sad"]
+    measure(*run, "--fusion", "feature", folder=scratch, cache=scratch / "warm")
+
+    def seconds(command: list[object], cache: Path | None) -> float:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        return measure(*command, folder=folder, cache=cache or folder / "cache").seconds
+
     for work, command, cache in (
-        ("Extracting the speech views of 5,350 clips", ["features", many, *views], None),
-        ("60 trials of prediction fusion", ["run", *spans], scratch / "warm"),
+        ("Extracting the speech views of 5,350 clips", extract, None),
+        ("60 trials of prediction fusion", [*run, "--repeats", 10], scratch / "warm"),
     ):
-        one, two = (
-            measure(
-                *AVP,
-                *command,
-                "--jobs",
-                jobs,
-                folder=scratch,
-                cache=cache or tempfile.mkdtemp(dir=scratch),
-            ).seconds
-            for jobs in (1, 2)
-        )
+        one, two = (seconds([*command, "--jobs", jobs], cache) for jobs in (1, 2))
         print(f"{work}: one core {one:.1f} s, two {two:.1f} s: {one / two:.2f} times (target 1.7)")
 
 
@@ -91,6 +86,11 @@ def growth(data: Path, scratch: Path) -> None:
             f"| {fusion} | {times} | {steps} | {max(peak, runs[-1].megabytes) / 1e3:.1f} |",
             flush=True,
         )
+    command = [*AVP, "run", "speech", "--data", manifests[-1]]
+    seconds, megabytes, *_ = measure(*command, folder=scratch, cache=scratch / "cache", memory=True)
+    print(
+        f"speech on 53,500 clips in 5 folds, every core: {seconds:.0f} s, {megabytes / 1e3:.1f} GB"
+    )
 
 
 if __name__ == "__main__":

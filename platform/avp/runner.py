@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +64,7 @@ def run_configs(
                 extract_for(plans, workers, progress), checked, strict=True
             )
         ]
-        runs = list(_start(store, batch, experiments, resume))
+        runs = _start(store, batch, experiments, resume)
         try:
             _run_trials(runs, workers, progress)
         except KeyboardInterrupt:
@@ -101,22 +101,25 @@ class _Run:
 
 def _start(
     store: Store, batch: Batch, experiments: Sequence[Experiment], resume: bool
-) -> Iterator[_Run]:
-    """Log each experiment as a new run, or take up its stored one."""
-    group = None
+) -> list[_Run]:
+    """Take up each experiment's stored run, or else log it as a new one."""
+    runs, new = {}, {}
     for experiment in experiments:
         record = describe(experiment)
         if resume and (found := store.find_run(record.key)):
             run_id, finished = found[0], found[1] == "finished"
+            runs[experiment] = _Run(store, run_id, experiment, finished)
             if not finished:
                 store.resume_run(run_id)
-            run = _Run(store, run_id, experiment, finished)
-            for trial in [] if finished else store.trials(run_id):
-                run.count(trial)
-            yield run
+                for trial in store.trials(run_id):
+                    runs[experiment].count(trial)
         else:
-            group = group or store.add_batch(batch.recipe or record.name, batch.recipe, batch.swept)
-            yield _Run(store, store.start_run(record, group), experiment, finished=False)
+            new[experiment] = record
+    if records := list(new.values()):
+        group = store.add_batch(batch.recipe or records[0].name, batch.recipe, batch.swept)
+        for experiment, run_id in zip(new, store.start_runs(records, group), strict=True):
+            runs[experiment] = _Run(store, run_id, experiment, finished=False)
+    return [runs[experiment] for experiment in experiments]
 
 
 def _run_trials(runs: Sequence[_Run], workers: Workers, progress: Progress) -> None:

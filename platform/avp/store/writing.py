@@ -65,14 +65,23 @@ class Store(Queries):
             return _insert(connection, batches, {**row, "sweep_keys": list(sweep_keys)})
 
     def start_run(self, record: RunRecord, batch: int) -> int:
-        row = {**rows.run_row(record), **_claimed(), "batch_id": batch, "started_at": now()}
+        return self.start_runs([record], batch)[0]
+
+    def start_runs(self, records: Sequence[RunRecord], batch: int) -> list[int]:
+        """Start the runs of a sweep together, since waiting for the disk is most of the cost."""
+        shared = {**_claimed(), "batch_id": batch, "started_at": now()}
+        clip_lists = {id(record.clips): record.clips for record in records}
+        ids = []
         with self.database.writing() as connection:
-            row["corpus_id"] = _corpus(connection, record.clips)
-            run_id = _insert(connection, runs, row)
-            _insert_all(connection, schema.settings, rows.setting_rows(run_id, record.settings))
-            # Before the commit, so that Ctrl-C during it cannot leave the run unmarked.
-            self._keep_alive(run_id)
-        return run_id
+            corpus_ids = {key: _corpus(connection, clips) for key, clips in clip_lists.items()}
+            for record in records:
+                row = {**rows.run_row(record), **shared, "corpus_id": corpus_ids[id(record.clips)]}
+                ids.append(run_id := _insert(connection, runs, row))
+                _insert_all(connection, schema.settings, rows.setting_rows(run_id, record.settings))
+            # Before the commit, so that Ctrl-C during it cannot leave a run unmarked.
+            for run_id in ids:
+                self._keep_alive(run_id)
+        return ids
 
     def resume_run(self, run_id: int) -> None:
         """Take over a run, unless another live process is running it."""
