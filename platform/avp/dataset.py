@@ -19,6 +19,7 @@ from avp.hashing import digest, file_hash
 from avp.sources import find_reader, load_corpus
 
 UNLABELLED = -1
+MOST_CLASSES = 1000
 _TEST_PREFIX = "test/"
 
 
@@ -67,6 +68,11 @@ class Dataset:
         if len(taught) < 2:
             found = f"only the class '{taught[0]}'" if taught else "no labelled clip"
             raise InputError(f"{self.name} has {found}. At least two classes are needed.")
+        if len(taught) > MOST_CLASSES:
+            raise InputError(
+                f"{self.name} has {len(taught):,} different labels, and the limit is "
+                f"{MOST_CLASSES:,} classes. Is its label column the right one?"
+            )
         if untaught := sorted(set(self.classes) - set(taught)):
             raise InputError(
                 f"{self.test_name} has classes that {self.name} lacks: {listing(untaught)}. "

@@ -46,7 +46,8 @@ class Workers:
         if jobs is not None and jobs < 1:
             raise InputError(f"jobs must be at least 1, not {jobs}.")
         self.jobs = jobs or _usable_cores()
-        self._pool: Any = None
+        self._processes: dict[int, Any] = {}
+        self._closed = False
         self._lock = threading.Lock()
         self._client = _connect(scheduler) if scheduler else None
         if self._client:
@@ -57,9 +58,9 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
-            if self._pool:
-                self._pool.shutdown(kill_workers=True)
-            self._pool = False
+            self._closed = True
+            for process in self._processes.values():
+                process.shutdown(kill_workers=True)
         if self._client:
             self._client.close()
 
@@ -96,20 +97,20 @@ class Workers:
         over, taking, began, cache = threading.Event(), threading.Lock(), time.monotonic(), _cache()
         done = 0
 
-        def lane(remote: bool) -> None:
+        def lane(number: int) -> None:
             try:
-                while remote and not self._pool:
+                while number and number not in self._processes:
                     if over.wait(0.05):
                         return
                     if (time.monotonic() - began) * (count / (done + 1) - 1) > _START_SECONDS:
-                        self._start_pool()
-                if remote:
-                    self._pool.submit(id, function).result()  # It imports the function's module.
+                        self._start_process(number)
+                if process := self._processes.get(number):
+                    process.submit(id, function).result()  # It imports the function's module.
                 while not over.is_set():
                     with taking:
                         index, task = next(tasks)
-                    if remote:
-                        result = self._pool.submit(_call, function, task, cores, cache).result()
+                    if process:
+                        result = process.submit(_call, function, task, cores, cache).result()
                     else:
                         result = _call(function, task, cores)
                     results.put((index, result))
@@ -119,7 +120,7 @@ class Workers:
                 results.put(error)
 
         for number in range(lanes):
-            threading.Thread(target=lane, args=(number > 0,), daemon=True).start()
+            threading.Thread(target=lane, args=(number,), daemon=True).start()
         try:
             while done < count:
                 try:
@@ -137,15 +138,15 @@ class Workers:
         finally:
             over.set()
 
-    def _start_pool(self) -> None:
+    def _start_process(self, lane: int) -> None:
         with self._lock:
-            if self._pool is None:
+            if not self._closed and lane not in self._processes:
                 from loky import ProcessPoolExecutor
                 from loky.backend.context import LokyContext
 
                 # By name, "loky" may mean joblib's copy, which another thread is still importing.
-                self._pool = ProcessPoolExecutor(
-                    self.jobs - 1,
+                self._processes[lane] = ProcessPoolExecutor(
+                    1,
                     context=LokyContext(),
                     env=ONE_THREAD,
                     initializer=_serve,

@@ -72,6 +72,11 @@ def test_given_folds_that_share_a_subject_are_marked():
     assert folds().subject_independent
 
 
+def test_a_label_for_every_clip_is_refused_as_too_many_classes():
+    with pytest.raises(avp.InputError, match="limit is 1,000 classes"):
+        folds(dataset([str(n) for n in range(1001)]))
+
+
 def test_a_protocol_that_trains_on_its_test_clips_is_refused():
     class Leaky(avp.Protocol):
         name = "leaky"

@@ -31,7 +31,7 @@ class Encoder(avp.Extractor):
     def extract_many(self, batch: Sequence[avp.Media]) -> list[avp.Rows]:
         for module in ("torch", "transformers"):
             avp.require(module, extra="encoders")
-        from avp_plugins.extractors.encoder_models import load
+        from avp_plugins.extractors.encoder_models import keeping_torch_threads, load
 
         network = load(model_folder(self.model), self.layers, self.fingerprint())
 
@@ -40,7 +40,8 @@ class Encoder(avp.Extractor):
             audio = trimmed(media.audio) if self.trim else media.audio
             return avp.Rows(np.ravel(network.embed(audio))[None])
 
-        return avp.spread(embed, batch)
+        with keeping_torch_threads():
+            return avp.spread(embed, batch)
 
     def fingerprint(self) -> str:
         folder = model_folder(self.model)

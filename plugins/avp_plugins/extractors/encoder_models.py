@@ -1,5 +1,6 @@
 """Run Whisper and the wav2vec2 family on a clip's own length. Importing this loads torch."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Iterator, Sequence
@@ -90,6 +91,16 @@ def load(folder: Path, layers: tuple[int, ...], fingerprint: str) -> Network:
         raise
     except (OSError, ValueError) as error:
         raise avp.InputError(f"The model in {folder} cannot be loaded: {error}") from error
+
+
+@contextlib.contextmanager
+def keeping_torch_threads() -> Iterator[None]:
+    """Afterwards, give the caller's own use of torch the threads that it had."""
+    threads = torch.get_num_threads()
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _has_bfloat16() -> bool:
