@@ -88,8 +88,12 @@ def extract_for(
         made = extract_together(
             dataset.clips, choices, workers, skip_bad=skip_bad, progress=progress
         )
+        # Runs that lose the same clips share one dataset, which is then hashed and stored once.
+        kept: dict[tuple[str, ...], Dataset] = {}
         for plan, features in zip(group, made, strict=True):
-            ready[plan] = (Plan(plan.assembly, dataset.keeping(features.clips)), features)
+            if (lost := tuple(features.skipped)) not in kept:
+                kept[lost] = dataset.keeping(features.clips)
+            ready[plan] = (Plan(plan.assembly, kept[lost]), features)
     return [ready[plan] for plan in plans]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from avp.errors import BadFileError
 from avp.locations import cache_folder, replacing
+from avp.textfiles import blaming
 
 _LENGTH = 32
 _LARGE_BYTES = 16 * 2**20
@@ -26,7 +27,7 @@ def digest(*values: Any) -> str:
 
 def file_hash(path: str | Path) -> str:
     """A hash of a file's bytes, remembered for as long as its size and time stamps stand."""
-    try:
+    with blaming(path):
         status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call, for each clip)
         if not stat.S_ISREG(status.st_mode):
             raise BadFileError(path, "it is not a file")
@@ -37,10 +38,6 @@ def file_hash(path: str | Path) -> str:
             large = status.st_size > _LARGE_BYTES
             _known[stamp] = _read_once(path, digest(*stamp)) if large else _read(path)
         return _known[stamp]
-    except FileNotFoundError:
-        raise BadFileError(path, "the file does not exist") from None
-    except OSError as error:
-        raise BadFileError(path, f"it cannot be read ({error.strerror})") from None
 
 
 def _read(path: str | Path) -> str:

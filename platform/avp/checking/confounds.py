@@ -8,6 +8,7 @@ import numpy as np
 
 from avp.arrays import Floats, Ints
 from avp.dataset import subject_codes
+from avp.evaluation import mean_recall
 
 MOST_FOLDS = 30
 LEAST_GAIN = 0.1
@@ -46,7 +47,7 @@ def measure_confound(
         score = _shares if categorical else _gaussians
         predicted[test] = score(x[~test], truth[~test], len(classes), x[test]).argmax(axis=1)
     counts, chance = np.bincount(truth), 1 / len(classes)
-    uar = float(np.mean(np.bincount(truth, predicted == truth) / counts)) if np.ptp(x) else chance
+    uar = mean_recall(truth, predicted) if np.ptp(x) else chance
     error = math.sqrt(chance * (1 - chance) * np.sum(1 / counts)) / len(classes)
     suspect = uar - chance > max(LEAST_GAIN * (1 - chance), STANDARD_ERRORS * error)
     return Confound(feature, uar, chance, suspect)
