@@ -23,6 +23,16 @@ class Clip:
     """For each precomputed view, the file that holds this clip's frames."""
     meta: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def file(self) -> str | None:
+        """The audio file, else the video, else the landmark table."""
+        return self.audio or self.video or self.landmarks
+
+    @property
+    def place(self) -> tuple[str, float]:
+        """Sorting by this keeps the spans of one file together, so that it is opened once."""
+        return self.file or "", self.start or 0.0
+
 
 @dataclass(frozen=True)
 class Corpus:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +15,8 @@ from avp.config import Config
 from avp.contracts.reading import Reader
 from avp.errors import BadFileError, InputError, listing, unknown
 from avp.hashing import digest, file_hash
-from avp.sources import find_reader, load_corpus
+from avp.pooling import match_labels, pool
+from avp.sources import find_reader, read_sources, select_clips
 
 UNLABELLED = -1
 MOST_CLASSES = 1000
@@ -102,23 +102,18 @@ def locate(sources: Sequence[str]) -> tuple[tuple[str, ...], list[type[Reader]]]
 
 def load_dataset(config: Config) -> Dataset:
     """Read and select the clips of ``config.data`` and ``config.test_data``."""
-    train = _load(config.data, config)
-    test = _load(config.test_data, config) if config.test_data else None
-    corpora = [train, test] if test else [train]
-    _check_map(config)
-    clips = sorted(train.clips, key=lambda clip: clip.id)
-    notes = [note for corpus in corpora for note in corpus.notes]
+    corpora = read_sources(config.data + config.test_data, config.settings)
+    corpora = match_labels(corpora, [*config.classes, *config.label_map])
+    _check_map(config, corpora)
+    train = _select(corpora[: len(config.data)], config)
+    test = _select(corpora[len(config.data) :], config) if config.test_data else None
+    clips, notes = sorted(train.clips, key=lambda clip: clip.id), list(train.notes)
     if test:
         tested = sorted(test.clips, key=lambda clip: clip.id)
         if {clip.id for clip in clips} & {clip.id for clip in tested}:
             tested = [replace(clip, id=_TEST_PREFIX + clip.id) for clip in tested]
-        if shared := _numbered_alike(clips, tested):
-            tested = [replace(c, subject=c.subject and _TEST_PREFIX + c.subject) for c in tested]
-            notes.append(
-                f"Both corpora number subjects {listing(shared, 3)}. As their recordings are kept "
-                "apart, these count as different people."
-            )
         clips += tested
+        notes += test.notes
     return Dataset(
         clips=tuple(clips),
         training=len(train.clips),
@@ -129,42 +124,14 @@ def load_dataset(config: Config) -> Dataset:
     )
 
 
-def _load(sources: Sequence[str], config: Config) -> Corpus:
-    return load_corpus(
-        sources,
-        settings=config.settings,
-        classes=config.classes,
-        label_map=config.label_map,
-        filters=config.filters,
-    )
+def _select(corpora: Sequence[Corpus], config: Config) -> Corpus:
+    return select_clips(pool(corpora), config.classes, config.label_map, config.filters)
 
 
-def _numbered_alike(train: Sequence[Clip], test: Sequence[Clip]) -> list[str]:
-    """The subject names that two corpora share, if they seem to do so by coincidence.
-
-    That is, if they are short numbers and the recordings' folders are neither nested nor side by
-    side. In any other case a shared name is taken for one person, which is the safe mistake.
-    """
-    shared = sorted({c.subject or "" for c in train} & {c.subject for c in test if c.subject})
-    files = [
-        [f for c in side if (f := c.audio or c.video or c.landmarks)] for side in (train, test)
-    ]
-    if not (shared and all(files) and all(name.isdigit() and len(name) <= 3 for name in shared)):
-        return []
-    try:
-        first, second = (Path(os.path.commonpath([Path(f).parent for f in side])) for side in files)
-    except ValueError:  # One corpus spans several drives.
-        return []
-    nested = first.is_relative_to(second) or second.is_relative_to(first)
-    return [] if nested or first.parent == second.parent else shared
-
-
-def _check_map(config: Config) -> None:
-    if config.label_map:
-        read = (load_corpus([s], settings=config.settings) for s in config.data + config.test_data)
-        labels = {c.label for corpus in read for c in corpus.clips if c.label is not None}
-        for label in config.label_map.keys() - labels:
-            raise unknown("label to map", label, labels)
+def _check_map(config: Config, corpora: Sequence[Corpus]) -> None:
+    labels = {c.label for corpus in corpora for c in corpus.clips if c.label is not None}
+    for label in config.label_map.keys() - labels:
+        raise unknown("label to map", label, labels)
 
 
 def _identity(clip: Clip) -> list[object]:

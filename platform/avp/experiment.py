@@ -127,7 +127,9 @@ def _choose_protocol(config: Config, dataset: Dataset) -> str | None:
                 "used with it. Leave one out, or pass --protocol none."
             )
         return None
-    has_folds = any(clip.fold is not None for clip in dataset.clips)
+    # In one source an empty fold is a slip, which `given` reports. Pooled ones may well differ.
+    given = [clip.fold is not None for clip in dataset.clips if clip.label is not None]
+    has_folds = any(given) if len(config.data) == 1 else all(given)
     return config.protocol or (
         "given" if has_folds and "kfold.folds" not in config.settings else "kfold"
     )

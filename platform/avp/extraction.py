@@ -149,8 +149,7 @@ def _fill(
             if key in missing:
                 needs[job.source.uses_all_cores][index][number] = key
     for one_by_one, wanted in needs.items():
-        # Spans of one file stay together, so that a worker opens and parses it once.
-        order = sorted(wanted, key=lambda index: _place(clips[index]))
+        order = sorted(wanted, key=lambda index: clips[index].place)
         size = max(min(_BATCH_CLIPS, len(order) // (4 * workers.jobs)), 1)
         size = max(size, min(len(order) // _MOST_BATCHES, 8 * _BATCH_CLIPS))
         parts = [order[start : start + size] for start in range(0, len(order), size)]
@@ -164,10 +163,6 @@ def _fill(
             for position, number, cause in failures:
                 jobs[number].bad[parts[done][position]] = cause
             progress.advance(len(parts[done]))
-
-
-def _place(clip: Clip) -> tuple[str, float]:
-    return clip.audio or clip.video or clip.landmarks or "", clip.start or 0.0
 
 
 def _fill_from_table(clips: Sequence[Clip], job: _Job, file: ViewFile) -> None:

@@ -77,10 +77,10 @@ class Folds:
         if self.transductive:
             return clips, clips[:0]
         theirs = np.isin(dataset.subjects[clips], dataset.subjects[split.test])
-        in_test_fold = np.array([dataset.clips[i].fold == split.name for i in clips], dtype=bool)
         held_out = clips >= dataset.training
         if self._config.protocol == "given":
-            held_out |= in_test_fold
+            tested = {dataset.clips[index].fold for index in split.test}
+            held_out |= np.array([dataset.clips[i].fold in tested for i in clips], dtype=bool)
         companions = clips[theirs] if self._config.normalize == "subject" else clips[:0]
         return clips[~theirs & ~held_out], companions
 

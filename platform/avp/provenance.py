@@ -59,10 +59,7 @@ def software_versions() -> dict[str, str]:
 
 @functools.lru_cache(maxsize=2)
 def _clip_records(dataset: Dataset) -> list[ClipRecord]:
-    return [
-        ClipRecord(c.id, c.label, c.subject, c.audio or c.video or c.landmarks, c.start, c.end)
-        for c in dataset.clips
-    ]
+    return [ClipRecord(c.id, c.label, c.subject, c.file, c.start, c.end) for c in dataset.clips]
 
 
 def _flat_settings(plan: Plan) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 from avp.clips import Clip, Corpus
 from avp.contracts.reading import Reader
 from avp.errors import BadFileError, InputError, listing, unknown
+from avp.pooling import match_labels, match_subjects, pool
 from avp.registry import installed
 from avp.tables import column_key
 
@@ -55,23 +56,36 @@ def load_corpus(
 
     Unlabelled clips survive ``classes``. A mapped clip has ``meta["original_label"]``.
     """
+    corpora = match_labels(read_sources(sources, settings), [*classes, *label_map])
+    return select_clips(pool(corpora), classes, label_map, filters)
+
+
+def read_sources(sources: Sequence[str], settings: Mapping[str, Any]) -> list[Corpus]:
+    """Every clip of each source, with its label as typed and one name for each person."""
     if not sources:
         raise InputError("Name at least one source of data.")
-    corpora = [_read(source, settings) for source in sources]
-    corpus = corpora[0] if len(corpora) == 1 else _pool(corpora)
+    return match_subjects([_read(source, settings) for source in sources])
+
+
+def select_clips(
+    corpus: Corpus,
+    classes: Sequence[str],
+    label_map: Mapping[str, str],
+    filters: Mapping[str, Sequence[str]],
+) -> Corpus:
     check_size(corpus.name, len(corpus.clips))
     clips, notes = _mapped(corpus.clips, label_map), list(corpus.notes)
     for column, values in filters.items():
         clips = _filtered(clips, column, values, notes)
     labels = {clip.label for clip in clips if clip.label is not None}
-    if classes:
-        for name in classes:
-            if name not in labels:
-                raise InputError(f"In {corpus.name}: {unknown('class', name, labels)}")
-        labels = set(classes)
-        clips = [clip for clip in clips if clip.label is None or clip.label in labels]
-    spellings = Counter(label.casefold() for label in labels)
-    if alike := sorted(label for label in labels if spellings[label.casefold()] > 1):
+    for name in classes:
+        if name not in labels:
+            raise InputError(f"In {corpus.name}: {unknown('class', name, labels)}")
+    chosen = set(classes) or labels
+    clips = [clip for clip in clips if clip.label is None or clip.label in chosen]
+    spellings = {label.casefold() for label in chosen}
+    counts = Counter(label.casefold() for label in labels if label.casefold() in spellings)
+    if alike := sorted(label for label in labels if counts[label.casefold()] > 1):
         notes.append(f"The labels {listing(alike)} differ only in letter case; --map merges them.")
     return replace(corpus, clips=tuple(clips), notes=tuple(notes))
 
@@ -120,31 +134,6 @@ def _refuse_shared_features(clips: Sequence[Clip]) -> None:
 
         if Path(path).is_file() and not has_clock(path):
             raise BadFileError(path, "several spans use it, but it has no timestamps to cut it by")
-
-
-def _pool(corpora: Sequence[Corpus]) -> Corpus:
-    clips, notes, names = [], [], Counter[str]()
-    owners: dict[tuple[Any, ...], int] = {}
-    subjects = Counter[str]()
-    for index, corpus in enumerate(corpora):
-        names[corpus.name] += 1
-        name = corpus.name if names[corpus.name] == 1 else f"{corpus.name}#{names[corpus.name]}"
-        notes += [f"{name}: {note}" for note in corpus.notes]
-        subjects.update({clip.subject for clip in corpus.clips if clip.subject})
-        for clip in corpus.clips:
-            file = clip.audio or clip.video or clip.landmarks
-            if file and owners.setdefault((file, clip.start, clip.end), index) != index:
-                raise BadFileError(file, "two of the pooled sources hold the same clip of it")
-            subject = clip.subject and f"{name}/{clip.subject}"
-            meta = {**clip.meta, "corpus": name}
-            clips.append(replace(clip, id=f"{name}/{clip.id}", subject=subject, meta=meta))
-    if shared := sorted(subject for subject, count in subjects.items() if count > 1):
-        notes.append(
-            f"Subjects named alike in different sources ({listing(shared, 4)}) count as different "
-            "people. If they are the same, put their clips in one manifest."
-        )
-    synthetic = any(corpus.synthetic for corpus in corpora)
-    return Corpus("+".join(c.name for c in corpora), tuple(clips), synthetic, tuple(notes))
 
 
 def _mapped(clips: Sequence[Clip], label_map: Mapping[str, str]) -> Sequence[Clip]:

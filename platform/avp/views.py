@@ -13,6 +13,8 @@ from avp.arrays import Bools, Floats, Ints, allocate
 from avp.errors import InputError
 
 BLOCK_CELLS = 2**20
+# Work on a block may be quadratic in its clips, as when each is a subject of its own.
+BLOCK_CLIPS = 2048
 
 
 class Rows(NamedTuple):
@@ -192,6 +194,7 @@ def split_blocks(offsets: Ints, dim: int) -> Iterator[slice]:
     while True:
         reach = offsets[first] + BLOCK_CELLS // max(dim, 1)
         last = min(max(int(np.searchsorted(offsets, reach, side="right")) - 1, first + 1), clips)
+        last = min(last, first + BLOCK_CLIPS)
         yield slice(first, last)
         if (first := last) >= clips:
             return

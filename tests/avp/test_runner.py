@@ -161,24 +161,21 @@ def test_a_test_corpus_is_scored_whole_and_must_not_bring_new_classes(rows):
     assert mapped[0].metrics == run.metrics
 
 
-@pytest.mark.parametrize(
-    ("name", "folder", "independent"),
-    [("0{}", "other/wav", True), ("0{}", "own/more", False), ("anna{}", "other/wav", False)],
-)
-def test_a_subject_name_in_both_corpora_is_one_person_unless_by_coincidence(
-    rows, name, folder, independent
+@pytest.mark.parametrize(("talk", "independent"), [("speech", False), ("talk", True)])
+def test_a_numbered_subject_in_both_corpora_is_one_person_unless_they_are_unrelated(
+    rows, talk, independent
 ):
-    def corpus(part, place):
+    def corpus(part, place, speech):
         Path(place).mkdir(parents=True)
         copies = [
-            {"audio": shutil.copy(row["audio"], place), "label": row["label"]}
-            | {"subject": name.format(index // 4)}
+            {"audio": shutil.copy(row["audio"], place), "subject": f"0{index // 4}"}
+            | {"label": row["label"].replace("speech", speech)}
             for index, row in enumerate(part)
         ]
         return manifest(copies, f"{part[0]['id']}.csv")
 
-    sources = {"data": corpus(rows[:8], "own/wav"), "test_data": corpus(rows[8:16], folder)}
-    assert avp.run(**sources, **QUICK)[0].subject_independent == independent
+    sources = {"data": corpus(rows[:8], "a", "speech"), "test_data": corpus(rows[8:16], "b", talk)}
+    assert avp.run(**sources, map={talk: "speech"}, **QUICK)[0].subject_independent == independent
 
 
 def test_bad_files_can_be_skipped_and_are_recorded(rows):

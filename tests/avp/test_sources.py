@@ -31,15 +31,10 @@ def test_a_misspelt_name_gives_the_nearest(selection, nearest):
         ids(**selection)
 
 
-def test_pooled_corpora_keep_their_ids_and_subjects_apart():
+def test_pooled_corpora_keep_their_ids_apart():
     sources = [write("one/manifest.csv", TABLE), write("two/manifest.csv", TABLE)]
     corpus = load_corpus(sources, filters={"corpus": ["two"]})
-    assert (corpus.name, corpus.clips[0].id, corpus.clips[0].subject) == (
-        "one+two",
-        "two/a",
-        "two/1",
-    )
-    assert "count as different people" in corpus.notes[0]
+    assert (corpus.name, corpus.clips[0].id) == ("one+two", "two/a")
 
 
 def test_one_clip_in_two_pooled_sources_is_refused():

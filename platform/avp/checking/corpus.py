@@ -73,11 +73,8 @@ def check(
 def _inspect_all(
     clips: Sequence[Clip], tracking: bool, jobs: int | None, progress: Progress
 ) -> list[Inspection]:
-    def place(index: int) -> tuple[str, float]:
-        clip = clips[index]
-        return clip.audio or clip.video or clip.landmarks or "", clip.start or 0.0
-
-    order, found = sorted(range(len(clips)), key=place), dict[int, Inspection]()
+    order = sorted(range(len(clips)), key=lambda index: clips[index].place)
+    found: dict[int, Inspection] = {}
     progress.start("Reading files", len(clips))
     with Workers(jobs) as workers:
         size = max(min(_BATCH_CLIPS, len(clips) // (8 * workers.jobs)), 1)

@@ -19,9 +19,10 @@ from avp.deployment.ranking import rank_pool
 from avp.deployment.trained import UNCALIBRATED, Validation
 from avp.errors import BadFileError, InputError
 from avp.outputs import check_output
+from avp.pooling import pool
 from avp.progress import SILENT, Progress
 from avp.selection import Sources
-from avp.sources import find_reader, load_corpus
+from avp.sources import find_reader, read_sources
 from avp.workers import Workers
 
 DEFAULT_RECIPE = "few-labels"
@@ -83,7 +84,7 @@ def annotate(
         guesses = _guess(chosen)
     # Read without --classes, --map and --filter, so that every row and given label is kept.
     settings = settings_for(config, locate(config.data)[1])
-    clips = load_corpus(config.data, settings=settings).clips
+    clips = pool(read_sources(config.data, settings)).clips
     guesses = _only_unlabelled(guesses, clips)
     notes = [*chosen.notes, *([] if chosen.validation else [UNCALIBRATED])]
     if left := sum(clip.label is None for clip in clips) - len(guesses):
@@ -103,10 +104,10 @@ def _check_apart(output: Path, config: Config) -> None:
 
 def _guess(chosen: Candidate) -> dict[str, Guess]:
     dataset = chosen.fitter.plan.dataset
-    model, pool, places = chosen.fitter.fit()
-    if not len(pool):
+    model, unlabelled, places = chosen.fitter.fit()
+    if not len(unlabelled):
         raise InputError(f"Every unlabelled clip of {dataset.name} has a bad file.")
-    scores, names = model.score_pool(pool), dataset.classes
+    scores, names = model.score_pool(unlabelled), dataset.classes
     shares, control = probabilities(scores.clips, chosen.temperature), scores.parts.get("control")
     return {
         dataset.clips[places[row]].id: Guess(
@@ -115,7 +116,7 @@ def _guess(chosen: Candidate) -> dict[str, Guess]:
             rank,
             None if control is None else names[control[row].argmax()],
         )
-        for rank, row in enumerate(rank_pool(shares, pool).tolist(), 1)
+        for rank, row in enumerate(rank_pool(shares, unlabelled).tolist(), 1)
     }
 
 

@@ -37,7 +37,7 @@ class Labelled:
     @property
     def file(self) -> str:
         """The clip's media, or its id if it has none."""
-        return self.clip.audio or self.clip.video or self.clip.landmarks or self.clip.id
+        return self.clip.file or self.clip.id
 
     def to_json(self) -> dict[str, Any]:
         place = {"id": self.clip.id, "start": self.clip.start, "end": self.clip.end}
@@ -107,7 +107,7 @@ def _read(sources: Sequence[str], config: Config) -> tuple[list[Clip], list[str]
             clips.append(recording_clip(source))
             continue
         corpus = load_corpus([source], settings=settings_for(config, readers))
-        # As in pooling for a run, one name in two sources is two people.
+        # Each source is scaled by itself, so that naming another cannot change its labels.
         clips += [replace(c, subject=c.subject and f"{source}/{c.subject}") for c in corpus.clips]
         notes += corpus.notes
     return clips, notes

@@ -1,6 +1,6 @@
 """Decode a clip's sound and face, on one clock."""
 
-from avp.media.audio import SAMPLE_RATE, stream_audio
+from avp.media.audio import SAMPLE_RATE
 from avp.media.clip import Media, stream_files, stream_version
 from avp.media.probing import duration, has_stream
 from avp.media.track import Track
@@ -11,7 +11,6 @@ __all__ = [
     "Track",
     "duration",
     "has_stream",
-    "stream_audio",
     "stream_files",
     "stream_version",
 ]

@@ -41,21 +41,6 @@ def read_audio(path: str, start: float | None = None, end: float | None = None) 
     return signal
 
 
-def stream_audio(path: str | Path, block_seconds: float) -> Iterator[Floats]:
-    """Consecutive blocks of a recording of any length; only the last may be shorter."""
-    size = max(round(block_seconds * SAMPLE_RATE), 1)
-    held: list[Floats] = []
-    count = 0
-    for block in audio_blocks(str(path), 0.0, None):
-        held.append(block)
-        if (count := count + len(block)) >= size:
-            signal, whole = np.concatenate(held), count - count % size
-            yield from signal[:whole].reshape(-1, size)
-            held, count = [signal[whole:]], count - whole
-    if count:
-        yield np.concatenate(held)
-
-
 def audio_blocks(path: str, start: float, end: float | None) -> Iterator[Floats]:
     """A span as 16 kHz mono blocks of any size."""
     sound = open_sound(path)

@@ -8,16 +8,12 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from avp.errors import BadFileError, require
-from avp.textfiles import blaming, open_text
-
-if TYPE_CHECKING:
-    pass
-
 from avp.tables.headers import HEADER_LINES, named_row, trimmed, unnamed_header
 from avp.tables.table import Table, split_lines
+from avp.textfiles import blaming, open_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", *WORKBOOKS)

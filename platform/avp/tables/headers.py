@@ -4,14 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from avp.errors import BadFileError
 from avp.spreadsheet import unguard
-
-if TYPE_CHECKING:
-    pass
-
 from avp.tables.table import column_key
 
 HEADER_LINES = 40

@@ -8,6 +8,10 @@ import numpy as np
 import avp
 from avp_plugins.protocols.assignment import assign_folds
 
+TRAINING = ("train", "training")
+VALIDATION = ("dev", "devel", "development", "val", "valid", "validation")
+TESTING = ("test", "testing")
+
 
 @dataclass(frozen=True)
 class KFold(avp.Protocol):
@@ -38,15 +42,16 @@ class LeaveOneSubjectOut(avp.Protocol):
 
 @dataclass(frozen=True)
 class Given(avp.Protocol):
-    """The folds of the manifest's fold column; of folds named train and test, only test."""
+    """The folds of the manifest's fold column; beside one named train, only test, else dev."""
 
     name = "given"
 
     def split(self, clips: Sequence[avp.Clip], seed: int) -> list[avp.Split]:
         folds = _column(clips, "fold", self.name)
         lower = np.char.lower(folds)
-        if "train" in lower and "test" in lower:
-            return [_holding_out(str(folds[lower == "test"][0]), lower == "test")]
+        for names in (TESTING, VALIDATION) if np.isin(lower, TRAINING).any() else ():
+            if (tested := np.isin(lower, names)).any():
+                return [_holding_out(str(folds[tested][0]), tested)]
         return _by_value(folds)
 
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from tests.recordings import voice, write, write_sound
 
 from avp import BadFileError, Clip, Media
-from avp.media import duration, has_stream, stream_audio
+from avp.media import duration, has_stream
+from avp.media.audio import audio_blocks
 
 
 def audio(path, start=None, end=None):
@@ -44,16 +45,16 @@ def test_spans_and_blocks_of_a_long_recording_take_little_memory():
     path = write_sound("long.wav", np.tile(voice(), 600))
     tracemalloc.start()
     spans = sum(len(audio(path, start, start + 0.5)) for start in range(500))
-    blocks = [len(block) for block in stream_audio(path, 7)]
+    blocks = sum(len(block) for block in audio_blocks(path, 0, None))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (spans, blocks) == (500 * 8000, [7 * 16000] * 85 + [5 * 16000])
+    assert (spans, blocks) == (500 * 8000, 600 * 16000)
     assert peak < 600 * 16000 * 4 / 4
 
 
 def test_blocks_join_into_the_whole_recording():
     path = write_sound("a.wav", voice(13, 44100), 44100)
-    np.testing.assert_array_equal(np.concatenate(list(stream_audio(path, 0.3))), audio(path))
+    np.testing.assert_array_equal(np.concatenate(list(audio_blocks(path, 0, None))), audio(path))
     assert (duration(path), has_stream(path, "audio"), has_stream(path, "face")) == (
         13,
         True,

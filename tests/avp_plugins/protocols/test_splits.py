@@ -48,6 +48,14 @@ def test_given_folds_named_train_and_test_make_one_split():
     assert (split.train.tolist(), split.test.tolist()) == ([0, 1], [2, 3])
 
 
+@pytest.mark.parametrize(
+    "names", [("train", "dev"), ("Training", "Testing"), ("train", "validation")]
+)
+def test_a_training_fold_is_never_tested(names):
+    (split,) = Given().split(corpus([None] * 4, [0, 1, 0, 1], np.repeat(names, 2).tolist()), 0)
+    assert (split.name, split.test.tolist()) == (names[1], [2, 3])
+
+
 def test_what_a_protocol_lacks_is_named():
     with pytest.raises(avp.InputError, match="--folds 2"):
         KFold().split(corpus(list("aabb"), [0, 1, 0, 1]), 0)

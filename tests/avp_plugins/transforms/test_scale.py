@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import scipy.stats
 from sklearn.preprocessing import StandardScaler
@@ -29,6 +31,15 @@ def test_subject_gives_each_subject_zero_mean_and_unit_deviation():
 
 def test_a_lone_clip_is_not_erased_by_its_own_statistics():
     np.testing.assert_allclose(scaled("subject", TABLE[:1], [0]), scaled("train", TABLE[:1], [0]))
+
+
+def test_memory_is_not_quadratic_in_the_number_of_subjects():
+    table = RNG.normal(size=(20_000, 3))
+    tracemalloc.start()
+    scaled("subject", table, np.arange(len(table)) // 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
 
 
 def test_missing_cells_get_the_training_mean():
