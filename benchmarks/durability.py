@@ -32,9 +32,8 @@ def write(db: str, runs: int | None) -> None:
     print("ready", flush=True)
     sys.stdin.readline()
     with Store.open(db, write=True) as store:
-        batch = store.add_batch("durability", None, [])
         for _ in itertools.islice(itertools.count(), runs):
-            run = store.start_run(record, batch)
+            (run,) = store.start_runs([record])
             for repeat in range(TRIALS):
                 store.add_trial(run, TrialRecord(repeat, "1", 0, 0.0, predictions, [], []))
             store.finish_run(run, [{"uar": 0.5}] * TRIALS)

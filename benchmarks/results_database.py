@@ -37,7 +37,6 @@ def log_with_avp(path: Path, count: int, sweep: int) -> float:
 
     clips = [ClipRecord("clip", "laughter", "subject", None, None, None)]
     with Store.open(path, write=True) as store:
-        batch = store.add_batch("benchmark", None, [])
         began = time.perf_counter()
         made = list(made_up_runs(count))
         for first in range(0, count, sweep):
@@ -49,7 +48,7 @@ def log_with_avp(path: Path, count: int, sweep: int) -> float:
                 )
                 for name, settings, _ in part
             ]
-            for run, (*_, metrics) in zip(store.start_runs(records, batch), part, strict=True):
+            for run, (*_, metrics) in zip(store.start_runs(records), part, strict=True):
                 store.finish_run(run, [metrics])
         return time.perf_counter() - began
 

@@ -109,7 +109,7 @@ def log(db=None, name="run", settings=None, *, repeats=2, trial=None, sweep=(), 
     """Store a finished run, and return its id. ``trial`` holds arguments of ``make_trial``."""
     record = make_record(name, settings, **fields)
     with Store.open(db, write=True) as store:
-        run = store.start_run(record, store.add_batch(name, None, sweep))
+        (run,) = store.start_runs([record], None, sweep)
         trials = [make_trial(record, at, **{"seed": run} | (trial or {})) for at in range(repeats)]
         for one in trials:
             store.add_trial(run, one)

@@ -116,8 +116,8 @@ def _start(
         else:
             new[experiment] = record
     if records := list(new.values()):
-        group = store.add_batch(batch.recipe or records[0].name, batch.recipe, batch.swept)
-        for experiment, run_id in zip(new, store.start_runs(records, group), strict=True):
+        ids = store.start_runs(records, batch.recipe, batch.swept)
+        for experiment, run_id in zip(new, ids, strict=True):
             runs[experiment] = _Run(store, run_id, experiment, finished=False)
     return [runs[experiment] for experiment in experiments]
 

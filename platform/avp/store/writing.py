@@ -58,21 +58,16 @@ class Store(Queries):
                 self.end_run(run_id, *(("failed", str(error)) if failed else ("interrupted", None)))
         self.database.close()
 
-    def add_batch(self, name: str, recipe: str | None, sweep_keys: Sequence[str]) -> int:
-        """Start a group for the runs of one command."""
-        with self.database.writing() as connection:
-            row = {"name": rows.storable(name), "recipe": rows.storable(recipe)}
-            return _insert(connection, batches, {**row, "sweep_keys": list(sweep_keys)})
-
-    def start_run(self, record: RunRecord, batch: int) -> int:
-        return self.start_runs([record], batch)[0]
-
-    def start_runs(self, records: Sequence[RunRecord], batch: int) -> list[int]:
-        """Start the runs of a sweep together, since waiting for the disk is most of the cost."""
-        shared = {**_claimed(), "batch_id": batch, "started_at": now()}
+    def start_runs(
+        self, records: Sequence[RunRecord], recipe: str | None = None, swept: Sequence[str] = ()
+    ) -> list[int]:
+        """Start the runs of one command as a batch. Waiting for the disk is most of the cost."""
+        names = {"name": rows.storable(recipe or records[0].name), "recipe": rows.storable(recipe)}
         clip_lists = {id(record.clips): record.clips for record in records}
         ids = []
         with self.database.writing() as connection:
+            batch = _insert(connection, batches, {**names, "sweep_keys": list(swept)})
+            shared = {**_claimed(), "batch_id": batch, "started_at": now()}
             corpus_ids = {key: _corpus(connection, clips) for key, clips in clip_lists.items()}
             for record in records:
                 row = {**rows.run_row(record), **shared, "corpus_id": corpus_ids[id(record.clips)]}
@@ -121,15 +116,14 @@ class Store(Queries):
         self._running.discard(run_id)
 
     def delete_runs(self, run_ids: Sequence[int]) -> None:
-        """Delete all of these runs, with the clips that only they use, or none if one is live."""
+        """Delete all of these runs, and what only they use, or none if one is live."""
         with self.database.writing() as connection:
             for run_id in run_ids:
                 if live_status(*self._state(connection, run_id)[:3]) == "running":
                     raise InputError(f"Run {run_id} is still running. Nothing was deleted.")
                 connection.execute(runs.delete().where(runs.c.id == run_id))
-            connection.execute(
-                corpora.delete().where(~corpora.c.id.in_(sa.select(runs.c.corpus_id)))
-            )
+            for table, used in ((corpora, runs.c.corpus_id), (batches, runs.c.batch_id)):
+                connection.execute(table.delete().where(~table.c.id.in_(sa.select(used))))
 
     def _state(self, connection: sa.Connection, run_id: int) -> Any:
         state = connection.execute(_STATE, {"run": run_id}).first()

@@ -134,7 +134,7 @@ def test_both_papers_recipes_render(opened, pytestconfig, runs, expected):
 def test_a_metric_with_no_paired_test_still_gets_a_report(cli):
     with Store.open(write=True) as store:
         for _ in range(2):
-            run = store.start_run(make_record(), store.add_batch("", None, []))
+            (run,) = store.start_runs([make_record()])
             store.finish_run(run, [{"kappa": 0.4321}])
     called = cli("report", "--metric", "kappa")
     assert (called.code, "no paired test for 'kappa'" in called.err) == (0, True)

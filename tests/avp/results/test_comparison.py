@@ -143,7 +143,7 @@ def test_a_wrong_call_is_explained(cli, arguments, message):
 def test_an_unfinished_run_shows_its_status_and_no_result(cli):
     log()
     with Store.open(write=True) as store:
-        store.start_run(make_record("cut"), store.add_batch("", None, []))
+        store.start_runs([make_record("cut")])
     assert re.search(r"2 +cut \(interrupted\)\n", cli("compare", "--baseline", 1).out)
     assert "is interrupted" in cli("compare", "--baseline", 2).err
     assert "--resume" in cli("show", 2).out

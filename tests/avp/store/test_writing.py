@@ -14,7 +14,7 @@ from avp.store import Store, liveness, schema
 
 
 def start(store, record=None):
-    return store.start_run(record or make_record(), store.add_batch("batch", "recipe", ["seed"]))
+    return store.start_runs([record or make_record()], "recipe", ["seed"])[0]
 
 
 def count(store, table):
@@ -67,7 +67,7 @@ def test_clips_are_stored_once_and_deleted_with_their_last_run(db):
         assert len(store.clips(first)) == len(store.trials(first)[0].predictions) == 48
         store.delete_runs([first])
         for table in schema.metadata.tables.values():
-            assert table in (schema.version, schema.batches) or count(store, table) == 0
+            assert table is schema.version or count(store, table) == 0
     assert log(db) > second
 
 
