@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from avp.assembly import settings_for
 from avp.calibration import probabilities
 from avp.clips import Clip
@@ -23,6 +25,7 @@ from avp.pooling import pool
 from avp.progress import SILENT, Progress
 from avp.selection import Sources
 from avp.sources import find_reader, read_sources
+from avp.views import Samples
 from avp.workers import Workers
 
 DEFAULT_RECIPE = "few-labels"
@@ -109,6 +112,11 @@ def _guess(chosen: Candidate) -> dict[str, Guess]:
         raise InputError(f"Every unlabelled clip of {dataset.name} has a bad file.")
     scores, names = model.score_pool(unlabelled), dataset.classes
     shares, control = probabilities(scores.clips, chosen.temperature), scores.parts.get("control")
+    every = Samples(chosen.fitter.features.views(), dataset.subjects)
+    known = np.flatnonzero(dataset.labels != UNLABELLED)
+    order = rank_pool(
+        1 - shares.max(axis=1), places, known, lambda clips: model.transform(every.take(clips))
+    )
     return {
         dataset.clips[places[row]].id: Guess(
             names[shares[row].argmax()],
@@ -116,7 +124,7 @@ def _guess(chosen: Candidate) -> dict[str, Guess]:
             rank,
             None if control is None else names[control[row].argmax()],
         )
-        for rank, row in enumerate(rank_pool(shares, unlabelled).tolist(), 1)
+        for rank, row in enumerate(order.tolist(), 1)
     }
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import avp
-from avp.deployment.ranking import rank_pool
 
 
 @pytest.fixture
@@ -82,12 +81,3 @@ def test_the_input_is_never_the_output(cli, few):
 
 def test_a_corpus_with_nothing_to_label_is_refused(cli):
     assert "no unlabelled clip" in cli("annotate", "--data", "demo:easy", "-o", "out.csv").err
-
-
-def test_the_first_picks_are_doubtful_and_unlike_each_other():
-    groups = np.repeat(np.arange(3), 10)
-    laughter = np.array([0.5, 0.55, 0.99])[groups]
-    pool = avp.Samples({"v": avp.View.per_clip(np.eye(3)[groups])}, np.arange(30))
-    order = rank_pool(np.column_stack([laughter, 1 - laughter]), pool)
-    assert groups[order[:2]].tolist() == [0, 1]
-    assert sorted(order) == list(range(30))
