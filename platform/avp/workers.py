@@ -220,8 +220,10 @@ def _cache() -> str:
 
 
 def _usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    """A container's quota may allow far fewer than the machine has."""
+    import loky
+
+    return int(loky.cpu_count())
 
 
 def _connect(address: str) -> Any:

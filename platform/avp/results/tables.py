@@ -1,7 +1,7 @@
 """A table of results, before any format is chosen."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from avp.store import Run
@@ -23,6 +23,8 @@ class Table:
     """How many of those, at their end, a narrow terminal may move out of the table."""
     notes: Sequence[str] = ()
     name_column: int = 0
+    legend: Mapping[str, str] = field(default_factory=dict)
+    """By name, the settings that the first notes spell out."""
 
     @property
     def setting_columns(self) -> range:
@@ -41,7 +43,10 @@ def with_legend(table: Table, longer_than: int = 0) -> Table:
     ]
     if not moved:
         return table
-    spelt = {key: spell_settings(table.headers, row, moved) for key, row in named.items()}
+    legend = dict(table.legend)
+    for key, row in named.items():
+        if spelt := spell_settings(table.headers, row, moved):
+            legend[key] = f"{legend[key]}; {spelt}" if key in legend else spelt
     headers, *rows = (
         [cell for at, cell in enumerate(row) if at not in moved]
         for row in (table.headers, *table.rows)
@@ -52,7 +57,11 @@ def with_legend(table: Table, longer_than: int = 0) -> Table:
         rows=rows,
         labels=table.labels - len(moved),
         settings=table.settings - len(moved),
-        notes=[*(f"{key}: {text}." for key, text in spelt.items() if text), *table.notes],
+        notes=[
+            *(f"{key}: {text}." for key, text in legend.items()),
+            *table.notes[len(table.legend) :],
+        ],
+        legend=legend,
     )
 
 
