@@ -40,20 +40,28 @@ def match_subjects(corpora: Sequence[Corpus]) -> list[Corpus]:
     corpora = _respelt(corpora, "subject", _spellings(_values(corpora, "subject")))
     if len(corpora) == 1:
         return corpora
-    subjects = [set(_values([corpus], "subject")) for corpus in corpora]
-    studies, matched = _studies(corpora), list[Corpus]()
-    for corpus, study, own in zip(corpora, studies, subjects, strict=True):
-        others = [(s, n) for s, n in zip(studies, subjects, strict=True) if n is not own]
-        abroad = own & {name for theirs, names in others if theirs != study for name in names}
-        apart = {name for name in abroad if name.isdigit() and len(name) <= _LONGEST_NUMBER}
-        shared = own & {name for _, names in others for name in names} - apart
+    studies, subjects = _studies(corpora), [set(_values([one], "subject")) for one in corpora]
+    places = defaultdict(list)
+    for study, names in zip(studies, subjects, strict=True):
+        for name in names:
+            places[name].append(study)
+    repeated = {name for name, found in places.items() if len(found) > 1}
+    apart = {
+        name
+        for name in repeated
+        if name.isdigit() and len(name) <= _LONGEST_NUMBER and len(set(places[name])) > 1
+    }
+    verdicts = (
+        (apart, "different people, as the sources seem to be unrelated."),
+        (repeated - apart, "the same people. If they are not, rename them in one source."),
+    )
+    matched = []
+    for at, (corpus, study, own) in enumerate(zip(corpora, studies, subjects, strict=True)):
+        # The first source's repeated subjects are all named in a later one's notes.
         notes = [
-            f"Subjects {listing(sorted(names), 3)} are in several sources, and count as {verdict}"
-            for names, verdict in (
-                (apart, "different people, as the sources seem to be unrelated."),
-                (shared, "the same people. If they are not, rename them in one source."),
-            )
-            if names and matched
+            f"Subjects {listing(theirs, 3)} are in several sources, and count as {verdict}"
+            for group, verdict in verdicts
+            if at and (theirs := sorted(own & group))
         ]
         matched.append(_renamed(corpus, "subject", {n: f"{study}/{n}" for n in apart}, notes))
     return matched
@@ -78,9 +86,11 @@ def _spellings(texts: Iterable[str], named: Collection[str] = ()) -> dict[str, s
 
 
 def _respelt(corpora: Sequence[Corpus], field: str, spellings: Mapping[str, str]) -> list[Corpus]:
+    if not spellings:
+        return list(corpora)
     respelt = []
     for corpus in corpora:
-        found = sorted(spellings.keys() & _values([corpus], field)) if spellings else []
+        found = sorted(spellings.keys() & _values([corpus], field))
         changes = listing((f"'{text}' as '{spellings[text]}'" for text in found), 4)
         notes = [f"Letter case is ignored in {field}s, which reads {changes}."] if found else []
         respelt.append(_renamed(corpus, field, spellings, notes))

@@ -36,16 +36,14 @@ class Folders(avp.Reader):
         for file in avp.find_files(path, avp.MEDIA_SUFFIXES) if path.is_dir() else [path]:
             copies.setdefault(file.relative_to(folder).with_suffix(""), []).append(file)
         tops = {name.parts[0].lower() for name in copies if len(name.parts) > 1}
-        split = bool(tops & SPLITS) and tops <= SPLITS | UNLABELLED
+        splits = SPLITS if tops <= SPLITS | UNLABELLED else ()
         clips, unused = [], list[str]()
         for name, files in copies.items():
             audio, video = sound_and_picture(files)
             unused += [file.name for file in files if str(file) not in (audio, video)]
             identity = Path(audio or video or files[0]).relative_to(folder).as_posix()
             levels = list(name.parts[:-1])
-            fold = (
-                levels.pop(0).lower() if split and levels and levels[0].lower() in SPLITS else None
-            )
+            fold = levels.pop(0).lower() if levels and levels[0].lower() in splits else None
             label = levels[0] if levels and levels[0].lower() not in UNLABELLED else None
             subject = subject_in(identity, self.subject_pattern) if self.subject_pattern else None
             clips.append(avp.Clip(identity, audio, video, label=label, subject=subject, fold=fold))

@@ -149,3 +149,10 @@ def test_audformat_splits_become_folds_and_rival_tables_need_a_choice():
     assert [c.fold for c in database("split_id: train, ", "split_id: test, ")] == ["train", "test"]
     with pytest.raises(InputError, match="choose among a, b"):
         database("", "")
+
+
+def test_an_unlabelled_folder_may_stand_beside_the_splits():
+    for name in ("train/laugh/a", "test/talk/b", "unlabelled/c"):
+        write(f"corpus/{name}.wav", "")
+    found = [(clip.fold, clip.label) for clip in load_corpus(["corpus"]).clips]
+    assert found == [("test", "talk"), ("train", "laugh"), (None, None)]
